@@ -20,6 +20,8 @@ type Replay struct {
 	// Diverged says where the replay could no longer follow the attempt, if it
 	// could not. Status then has the points proved up to there.
 	Diverged string
+	// Differs is set if the replay earned less than the attempt says was seen.
+	Differs  *Difference
 	Timeline []Event
 	// Transcripts holds the last that terminals A and B printed.
 	Transcripts map[string]string

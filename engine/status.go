@@ -87,16 +87,3 @@ func (s Status) Points() int {
 	}
 	return total
 }
-
-// Attempt is what a learner did in one scene. It holds no verdict: replaying
-// it gives one.
-type Attempt struct {
-	Scene string `json:"scene"`
-	// Version identifies the scene's content when it was played.
-	Version string `json:"version"`
-	// Hints counts the hints taken in each step, and Shown lists the steps
-	// whose solution was shown. Both are self-reported.
-	Hints   map[string]int `json:"hints,omitempty"`
-	Shown   []string       `json:"shown,omitempty"`
-	Actions []labs.Action  `json:"actions"`
-}

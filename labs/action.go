@@ -22,6 +22,11 @@ type Action struct {
 	Text   string `yaml:"text" json:"text,omitempty" doc:"The file's contents, or the answer."`
 	Until  string `yaml:"until" json:"-" enum:"done,prompt,gate,waiting_for_lock,stopped" doc:"What the terminal must reach before the next action. Without it, the world only has to settle."`
 
+	// Option is the place, from 1, of the option that a learner chose. It
+	// identifies the option once its text has been reworded.
+	Option int `yaml:"-" json:"option,omitempty"`
+	// Exit is the status that the learner's shell gave a line. It earns nothing.
+	Exit *int `yaml:"-" json:"exit,omitempty"`
 	// After is what each terminal was doing when a learner acted. A replay
 	// waits for that, and not for the time that the learner took.
 	After []Moment `yaml:"-" json:"after,omitempty"`
@@ -46,6 +51,9 @@ func (a Action) verbs() int {
 	}
 	return n
 }
+
+// OnlyWaits reports whether the action has no verb.
+func (a Action) OnlyWaits() bool { return a.verbs() == 0 }
 
 // String describes the action in one line.
 func (a Action) String() string {

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/statelabs/statelabs/engine/internal/backend"
-	"github.com/statelabs/statelabs/engine/internal/supervisor"
 )
 
 // ErrBackend is wrapped by Start's error when a backend could not be reset.
@@ -79,25 +78,4 @@ func (w *World) listen() (net.Listener, error) {
 		w.listeners = append(w.listeners, l)
 	}
 	return l, err
-}
-
-// clients returns the folder of the backends' own programs, or "".
-func (w *World) clients() string {
-	for _, b := range w.backends() {
-		if b, ok := b.(backend.WithClients); ok {
-			return b.Clients()
-		}
-	}
-	return ""
-}
-
-func (w *World) sandbox() *supervisor.Sandbox {
-	s := &supervisor.Sandbox{Programs: []string{w.config.Bash}, Scratch: []string{"home", "tmp"}}
-	if w.config.Tool.Path != "" {
-		s.Programs = append(s.Programs, w.config.Tool.Path)
-	}
-	if bin := w.clients(); bin != "" {
-		s.Programs = append(s.Programs, bin, filepath.Join(filepath.Dir(bin), "lib"))
-	}
-	return s
 }

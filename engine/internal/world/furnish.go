@@ -1,19 +1,14 @@
 package world
 
 import (
-	"cmp"
-	"context"
 	_ "embed"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/statelabs/statelabs/engine/internal/helper"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 	_ "github.com/statelabs/statelabs/engine/internal/workflow" // serves helper.CI
 	"github.com/statelabs/statelabs/engine/internal/workspace"
 )
@@ -48,19 +43,6 @@ rebase = false
 [core]
 pager = cat
 `
-
-// FindBash returns a bash that has PS0, through which lines are recorded.
-func FindBash(ctx context.Context) (string, error) {
-	onPath, _ := exec.LookPath("bash")
-	for _, path := range []string{onPath, "/bin/bash", "/usr/bin/bash", "/opt/homebrew/bin/bash", "/usr/local/bin/bash"} {
-		probe := exec.CommandContext(ctx, path, "--norc", "-c", "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404))")
-		probe.Env = []string{}
-		if filepath.IsAbs(path) && probe.Run() == nil {
-			return path, nil
-		}
-	}
-	return "", cmp.Or(ctx.Err(), errors.New("labs needs bash 4.4 or later and found none; install it with your package manager (on macOS: brew install bash)"))
-}
 
 // Home returns the shells' home folder.
 func (w *World) Home() string { return filepath.Join(w.dir, "home") }
@@ -113,24 +95,6 @@ func (w *World) furnish() error {
 	return err
 }
 
-// searchPath returns the folders in which shells look for programs.
-func searchPath(clients string, sandbox bool) []string {
-	users := os.Getenv("PATH")
-	if sandbox {
-		users = ""
-	}
-	all := filepath.SplitList(clients + ":" + users + ":/usr/local/bin:/usr/bin:/bin")
-	all = slices.DeleteFunc(all, func(dir string) bool { return !filepath.IsAbs(dir) })
-	// A version manager's shims look for their settings in a home folder that
-	// the shells do not have, so they come after the machine's own programs.
-	shims := slices.DeleteFunc(slices.Clone(all), func(dir string) bool { return !tools.IsShims(dir) })
-	return append(slices.DeleteFunc(all, tools.IsShims), shims...)
-}
-
-func (w *World) path() string {
-	return strings.Join(append([]string{filepath.Join(w.dir, "bin")}, searchPath(w.clients(), w.config.Sandbox)...), ":")
-}
-
 // startupFiles give the hooks back to a shell that `exec bash` has put in the
 // terminal's own place, and the PATH to one that has read /etc/profile.
 func (w *World) startupFiles() map[string]string {
@@ -138,14 +102,6 @@ func (w *World) startupFiles() map[string]string {
 		".bashrc":       `if [[ $$ == "${LABS_SHELL-}" && ! -v __labs_pipes ]]; then . "$LABS_WORLD/` + helper.PrivateDir + `/bashrc"; fi` + "\n",
 		".bash_profile": "PATH='" + strings.ReplaceAll(w.path(), "'", `'\''`) + "'\n. ~/.bashrc\n",
 	}
-}
-
-// Finds reports whether a world's shells would find one of the machine's programs.
-func Finds(program string, sandbox bool) bool {
-	return slices.ContainsFunc(searchPath("", sandbox), func(dir string) bool {
-		_, err := exec.LookPath(filepath.Join(dir, program))
-		return err == nil
-	})
 }
 
 // environment is built from nothing, so that no setting, credential or proxy
