@@ -35,6 +35,9 @@ type Replay struct {
 // brings on itself, even the end of its world or its server, is a divergence.
 func (r *Runner) Replay(ctx context.Context, attempt Attempt) (Replay, error) {
 	result, err := r.replay(ctx, attempt)
+	if err == nil && result.Differs != nil && r.config.Sandbox {
+		err = hiddenProgram(result.Differs.Output + "\n" + result.Transcripts["A"] + "\n" + result.Transcripts["B"])
+	}
 	if err != nil || result.Status.Err == nil {
 		return result, err
 	}
@@ -60,6 +63,7 @@ func (r *Runner) replay(ctx context.Context, attempt Attempt) (Replay, error) {
 	for _, step := range s.judge.steps {
 		step.shown, step.hints = slices.Contains(attempt.Shown, step.ID), attempt.Hints[step.ID]
 	}
+	s.tracer = newTracer(s.world)
 	s.mu.Unlock()
 
 	limit := cmp.Or(r.config.ReplayLimit, defaultReplayLimit)
@@ -77,6 +81,13 @@ func (r *Runner) replay(ctx context.Context, attempt Attempt) (Replay, error) {
 	for _, name := range learnerTerminals {
 		result.Transcripts[name] = s.world.Transcript(name)
 	}
+	failed := 0
+	if stopped != nil {
+		failed = at
+	}
+	s.mu.Lock()
+	result.Differs = compare(attempt, result.Status, s.tracer.finish(), failed)
+	s.mu.Unlock()
 	timedOut := limited.Err() != nil
 	_ = s.Close()
 	var ended world.EndedError

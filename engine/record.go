@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"crypto/rand"
 	"maps"
 	"path"
 	"slices"
@@ -37,6 +38,8 @@ type recorder struct {
 	editors map[string]bool
 	// commands counts the Terraform commands seen so far.
 	commands int
+	id       string
+	passed   map[string]int
 }
 
 // recorded is an action, and the length of its line before that held references.
@@ -48,7 +51,7 @@ type recorded struct {
 func newRecorder(w *world.World, n *names, start world.Snapshot) *recorder {
 	return &recorder{
 		world: w, names: n, start: start, files: w.Files.List(), commands: len(start.Facts.Commands),
-		suspending: map[string]bool{}, editors: map[string]bool{},
+		id: rand.Text()[:12], passed: map[string]int{}, suspending: map[string]bool{}, editors: map[string]bool{},
 	}
 }
 
@@ -63,6 +66,14 @@ func (r *recorder) observe(e world.Event, snap world.Snapshot) {
 		return
 	case world.Prompted:
 		r.retract(e.Terminal, e.Unread)
+		for i, a := range slices.Backward(r.actions) {
+			if a.In == e.Terminal && a.Run != "" {
+				if a.Exit == nil {
+					r.actions[i].Exit = new(snap.Terminals[a.In].Status)
+				}
+				break
+			}
+		}
 	}
 	r.confirmSuspension(e.Terminal)
 	r.recordEdits(snap, e.Kind == world.Acted)
@@ -189,4 +200,23 @@ func isTerraforms(name string) bool {
 
 func isSource(name string) bool {
 	return slices.Contains([]string{".tf", ".tofu", ".tfvars", ".tfbackend", ".yml", ".yaml", ".sh", ".gitignore"}, path.Ext(name))
+}
+
+func (r *recorder) notePassed(status Status, acting bool) {
+	for _, step := range status.Steps {
+		if _, known := r.passed[step.ID]; step.Passed && !known {
+			if r.passed[step.ID] = len(r.actions); acting {
+				r.passed[step.ID]--
+			}
+		}
+	}
+}
+
+func (r *recorder) fill(a *Attempt, status Status, snap world.Snapshot) {
+	a.ID, a.Actions = r.id, r.actionsUpTo(snap)
+	for _, step := range status.Steps {
+		if step.Points > 0 {
+			a.Seen = append(a.Seen, Claim{step.ID, step.Points, r.passed[step.ID]})
+		}
+	}
 }

@@ -36,6 +36,9 @@ func (s *Scene) repeat(ctx context.Context, a labs.Action) error {
 			s.names.align(m.In, m.Started, t.Started)
 		}
 	}
+	s.mu.Lock()
+	s.tracer.begin(a)
+	s.mu.Unlock()
 	a, _ = bind(a, func(name string) (string, bool) {
 		if !identity.MatchString(name) {
 			return "", false

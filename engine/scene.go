@@ -40,10 +40,12 @@ type Scene struct {
 	// judge and recorder are nil until set-up is done.
 	judge    *judge
 	recorder *recorder
-	latest   world.Snapshot
-	names    names
-	began    time.Time
-	over     bool
+	// tracer is nil except in a replay.
+	tracer *tracer
+	latest world.Snapshot
+	names  names
+	began  time.Time
+	over   bool
 }
 
 // Start builds a scene's world, and returns once its set-up is done.
@@ -110,10 +112,14 @@ func (s *Scene) observe(e world.Event, snap world.Snapshot) {
 		return
 	}
 	s.recorder.observe(e, snap)
+	if s.tracer != nil {
+		s.tracer.observe(e, snap)
+	}
 	// A poll that lands in the middle of Terraform's work would land elsewhere
 	// in a replay, so it is shown but not judged.
 	judged := (e.Kind != world.Looked || !snap.Moving() && !snap.Stale) && s.judge.enter(snap.Facts)
 	if judged {
+		s.recorder.notePassed(s.judge.status(), e.Kind == world.Acted)
 		s.prompt(s.judge.facts)
 	}
 	if judged || !slices.Equal(before.Facts.Locks, snap.Facts.Locks) || len(before.Timeline) != len(snap.Timeline) {
@@ -151,7 +157,8 @@ func (s *Scene) Facts() checks.Facts { return s.snapshot().Facts }
 func (s *Scene) Attempt() Attempt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	a := Attempt{Scene: s.spec.ID, Version: s.version, Actions: s.recorder.actionsUpTo(s.latest)}
+	a := Attempt{Scene: s.spec.ID, Version: s.version}
+	s.recorder.fill(&a, s.judge.status(), s.latest)
 	for _, step := range s.judge.status().Steps {
 		if step.Hints > 0 {
 			if a.Hints == nil {
@@ -190,6 +197,7 @@ func (s *Scene) Answer(id, text string) error {
 	}
 	s.recorder.add(labs.Action{Answer: id, Text: text}, s.latest)
 	s.notify()
+	s.recorder.notePassed(s.judge.status(), false)
 	return nil
 }
 

@@ -222,7 +222,7 @@ func (s *shell) foreground() []proc.Process {
 func (s *shell) printedSince(mark int, text string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return bytes.Contains(s.output[max(0, len(s.output)-(s.printed-mark)):], []byte(text))
+	return bytes.Contains(s.since(mark), []byte(text))
 }
 
 func (s *shell) mark() int {
@@ -248,19 +248,33 @@ func (w *World) Resize(name string, cols, rows int) {
 }
 
 // Transcript returns a terminal's latest output as plain text.
-func (w *World) Transcript(name string) string {
+func (w *World) Transcript(name string) string { return w.TranscriptFrom(name, 0) }
+
+// Printed returns how many bytes a terminal has printed, for TranscriptFrom.
+func (w *World) Printed(name string) int {
+	if s := w.shell(name); s != nil {
+		return s.mark()
+	}
+	return 0
+}
+
+// TranscriptFrom is Transcript without what was printed before mark.
+func (w *World) TranscriptFrom(name string, mark int) string {
 	s := w.shell(name)
 	if s == nil {
 		return ""
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	output := s.output
+	output := s.since(mark)
 	if len(output) > maxTranscript {
 		_, output, _ = bytes.Cut(output[len(output)-maxTranscript:], []byte("\n"))
 	}
 	return terminal.Plain(output)
 }
+
+// since returns what is kept of the output after mark. The caller holds s.mu.
+func (s *shell) since(mark int) []byte { return s.output[max(0, len(s.output)-(s.printed-mark)):] }
 
 func (s *shell) foregroundGroup() int {
 	pty, _ := s.current()
