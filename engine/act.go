@@ -59,6 +59,14 @@ func (s *Scene) perform(ctx context.Context, a labs.Action) error {
 	switch {
 	case a.Run != "":
 		return s.run(ctx, a.In, a.Run)
+	case a.Signal != "":
+		err = s.world.Signal(a.To, a.Signal)
+	case a.To != "":
+		s.world.Reply(a.To, a.Type)
+	case len(a.Start) > 0:
+		return s.launch(ctx, a)
+	case a.Leave != nil:
+		return s.leaveEditor(ctx, a.In, *a.Leave)
 	case a.Type != "":
 		s.world.Input(a.In, []byte(a.Type+"\n"))
 	case a.Keys != "":
@@ -69,10 +77,8 @@ func (s *Scene) perform(ctx context.Context, a labs.Action) error {
 			return stuckError{fmt.Errorf("there is no key %q", a.Press)}
 		}
 		s.world.Input(a.In, []byte{key})
-	case a.Write != "":
-		err = s.world.Edit(func() error { return s.world.Files.Write(a.Write, []byte(a.Text)) })
-	case a.Remove != "":
-		err = s.world.Edit(func() error { return s.world.Files.Remove(a.Remove) })
+	case a.Write != "" || a.Remove != "":
+		err = s.world.Edit(a)
 	case a.Answer != "":
 		err = s.Answer(a.Answer, a.Text)
 	}
@@ -97,6 +103,29 @@ func (s *Scene) run(ctx context.Context, terminal, line string) error {
 	s.world.Input(terminal, []byte("\x1b[200~"+strings.TrimRight(line, "\n")+"\x1b[201~\r"))
 	_, err = s.await(ctx, "bash to take the line (is a quote left open?)", func(snap world.Snapshot) bool {
 		return snap.Terminals[terminal].Hooks > before.Terminals[terminal].Hooks
+	})
+	return err
+}
+
+// launch starts a Terraform command by itself, and waits until it has been seen.
+func (s *Scene) launch(ctx context.Context, a labs.Action) error {
+	before := s.snapshot().Terminals[a.In].Started
+	if err := s.world.Launch(a); err != nil {
+		return stuckError{err}
+	}
+	_, err := s.await(ctx, "the command to start", func(snap world.Snapshot) bool { return snap.Terminals[a.In].Started > before })
+	return err
+}
+
+// leaveEditor waits until the editor has gone, since its caller may open another.
+func (s *Scene) leaveEditor(ctx context.Context, terminal string, status int) error {
+	open := s.world.Editors(terminal)
+	_, err := s.await(ctx, "the editor to close", func(world.Snapshot) bool {
+		left := !slices.ContainsFunc(s.world.Editors(terminal), func(pid int) bool { return slices.Contains(open, pid) })
+		if !left {
+			s.world.LeaveEditor(terminal, status, open)
+		}
+		return left
 	})
 	return err
 }

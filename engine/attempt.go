@@ -20,6 +20,16 @@ type Attempt struct {
 	Actions []labs.Action `json:"actions"`
 }
 
+// standIns names the programs that a replay does not run. The attempt may be nil.
+func (a *Attempt) standIns() (names []string) {
+	if a != nil {
+		for _, action := range a.Actions {
+			names = append(names, action.StandIns...)
+		}
+	}
+	return names
+}
+
 // Claim is what the learner saw a step earn. It earns nothing, and only shows
 // whether a replay has come out lower.
 type Claim struct {

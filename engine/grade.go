@@ -55,7 +55,7 @@ func (r *Runner) Replay(ctx context.Context, attempt Attempt) (Replay, error) {
 }
 
 func (r *Runner) replay(ctx context.Context, attempt Attempt) (Replay, error) {
-	s, err := r.start(ctx, attempt.Scene, Display{}, true)
+	s, err := r.start(ctx, attempt.Scene, Display{}, &attempt)
 	if err != nil {
 		return Replay{}, err
 	}

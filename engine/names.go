@@ -21,6 +21,8 @@ type names struct {
 	fixed map[string]string
 	// who is the user and host, as Terraform last wrote them in a lock.
 	who string
+	// written holds the files with a number in their name that edits have made.
+	written []string
 	// drifts holds, for each terminal of a replay, where its count of commands
 	// parted from the learner's. Only the replay's own goroutine uses it.
 	drifts map[string][]drift
@@ -49,7 +51,7 @@ func (n *names) drift(terminal string, command int) int {
 	return 0
 }
 
-var commandName = regexp.MustCompile(`^([A-Z])(\d+)(\.\w+)$`)
+var commandName = regexp.MustCompile(`^([A-Z])(\d+)(\.\w+|)$`)
 
 // renumber turns a reference to one of the learner's commands into the replay's.
 func (n *names) renumber(name string) string {
@@ -87,6 +89,9 @@ func (n *names) value(name string, f checks.Facts) (string, bool) {
 			return minted[i-1], true
 		}
 	}
+	if value, ok := n.madeUpValue(name); ok {
+		return value, true
+	}
 	return f.Value(name)
 }
 
@@ -95,7 +100,9 @@ var processName = regexp.MustCompile(`^pid\.([\w.-]+)\.(\d+)$`)
 
 // identity matches the references that a recorded action may hold. The others,
 // such as an exit code, would let a submission answer by pointing at the answer.
-var identity = regexp.MustCompile(`^(workspace|home|who|backend\.\w+|pid\..+|minted\.\d+|lock\.([\w-]+\.)?ID|state\.([\w-]+\.)?lineage|\w+\.(pid|lock|shown))$`)
+var identity = regexp.MustCompile(`^(workspace|home|tmp|who|file\..+|commit\.\d+\.\d+|backend\.\w+|pid\..+|minted\.\d+|lock\.([\w-]+\.)?ID|state\.([\w-]+\.)?lineage|\w+\.(pid|lock|shown))$`)
+
+var wholeReference = regexp.MustCompile(`^\{\{[\w.-]+\}\}$`)
 
 // minSecret is the length below which a value could be there by coincidence.
 const minSecret = 8
@@ -145,6 +152,7 @@ func (n *names) abstract(text string, f checks.Facts, anyCase bool) string {
 			}
 		}
 	}
+	n.offerMadeUp(text, refs)
 	return substitute(labs.Escape(text), refs, anyCase)
 }
 
@@ -160,7 +168,7 @@ func substitute(text string, refs map[string]string, anyCase bool) string {
 		_, err := strconv.Atoi(value)
 		switch {
 		case value == "" || !strings.Contains(lower, strings.ToLower(value)):
-		case err == nil && len(value) >= 3:
+		case err == nil && len(value) >= 3, strings.HasPrefix(refs[value], "commit."):
 			patterns, found = append(patterns, `\b`+value+`\b`), append(found, value)
 		case len(value) >= minSecret || refs[value] == "who":
 			patterns, found = append(patterns, regexp.QuoteMeta(value)), append(found, value)
@@ -180,12 +188,26 @@ func substitute(text string, refs map[string]string, anyCase bool) string {
 // are left as they are.
 func bind(a labs.Action, value func(string) (string, bool)) (labs.Action, error) {
 	var first error
-	for _, field := range []*string{&a.Run, &a.Type, &a.Keys, &a.Text} {
-		var err error
-		*field, err = labs.Expand(*field, value)
+	a = rewrite(a, func(text string) string {
+		text, err := labs.Expand(text, value)
 		first = cmp.Or(first, err)
-	}
+		return text
+	})
 	return a, first
+}
+
+// rewrite returns an action with a change made to each text that can hold references.
+func rewrite(a labs.Action, change func(string) string) labs.Action {
+	a.Start, a.Env = slices.Clone(a.Start), slices.Clone(a.Env)
+	for _, field := range []*string{&a.Run, &a.Type, &a.Keys, &a.Text, &a.Write, &a.Remove, &a.Dir} {
+		*field = change(*field)
+	}
+	for _, list := range [][]string{a.Start, a.Env} {
+		for i := range list {
+			list[i] = change(list[i])
+		}
+	}
+	return a
 }
 
 // placeholder stands for a value in a solution shown before the value exists.

@@ -1,15 +1,11 @@
 package engine
 
 import (
-	"bytes"
 	"crypto/rand"
 	"maps"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/statelabs/statelabs/engine/internal/workspace"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -17,115 +13,159 @@ import (
 // Limits on what one attempt records. A scene takes a few dozen actions.
 const (
 	maxActions = 5000
-	maxEdit    = 256 << 10
+	// maxSaved bounds the contents of its files, so that it fits in a submission.
+	maxSaved = 2 << 20
 )
 
 // recorder writes down a learner's actions so that a replay can repeat them.
 type recorder struct {
-	world   *world.World
+	id      string
 	names   *names
-	start   world.Snapshot
-	actions []recorded
-	// suspending holds the terminals whose editor has had a Ctrl-Z that may
-	// yet turn out to have done nothing.
-	suspending map[string]bool
-
-	files workspace.Listing
-	// editing and terraforming say what may have changed files since the last
-	// listing.
-	editing, terraforming bool
-	// editors holds the terminals that have had an editor open since then.
-	editors map[string]bool
-	// commands counts the Terraform commands seen so far.
-	commands int
-	id       string
-	passed   map[string]int
+	secrets secrets
+	gaps    gaps
+	// start is the world as set up, and last as it was at the last event.
+	start, last world.Snapshot
+	actions     []*recorded
+	// saved is the size of the files in them.
+	saved int
+	// running holds the line that each terminal has not yet come back from.
+	running map[string]*recorded
+	// passed holds, for each step, how many actions there were when it passed.
+	passed map[string]int
 }
 
-// recorded is an action, and the length of its line before that held references.
+// recorded is an action, with what is needed to finish the record later.
 type recorded struct {
 	labs.Action
+	// typed is the length of its line before that held references.
 	typed int
+	// needed, if set, says whether it is kept.
+	needed func() bool
+	// dropped is set once another action has taken its place.
+	dropped bool
 }
 
-func newRecorder(w *world.World, n *names, start world.Snapshot) *recorder {
+func (a *recorded) kept() bool { return !a.dropped && (a.needed == nil || a.needed()) }
+
+func newRecorder(n *names, labText func() string, start world.Snapshot) *recorder {
 	return &recorder{
-		world: w, names: n, start: start, files: w.Files.List(), commands: len(start.Facts.Commands),
-		id: rand.Text()[:12], passed: map[string]int{}, suspending: map[string]bool{}, editors: map[string]bool{},
+		id: rand.Text()[:12], names: n, secrets: secrets{labText: labText}, start: start, last: start,
+		running: map[string]*recorded{}, passed: map[string]int{},
 	}
 }
 
+// observe records an event's effects, which happened before it.
 func (r *recorder) observe(e world.Event, snap world.Snapshot) {
-	// In `vim FILE && terraform plan`, the plan has touched nothing as it starts.
-	followsEdit := len(snap.Facts.Commands) > r.commands && r.editors[e.Terminal]
-	r.commands = len(snap.Facts.Commands)
-	r.terraforming = r.terraforming || !followsEdit && (e.Kind == world.Recorded || snap.Moving())
-	r.noteEditors(snap)
-	switch e.Kind {
-	case world.Looked:
-		return
-	case world.Prompted:
+	for _, effect := range e.Effects {
+		r.addEffect(effect, snap)
+	}
+	for _, gap := range e.Gaps {
+		r.gaps.add(describeGap(gap))
+	}
+	r.last = snap
+}
+
+// acted records the event itself. It comes after the snapshot has been judged,
+// since that shows the world before the action.
+func (r *recorder) acted(e world.Event, snap world.Snapshot) {
+	switch {
+	case !slices.Contains(learnerTerminals, e.Terminal):
+	case e.Kind == world.Prompted:
 		r.retract(e.Terminal, e.Unread)
-		for i, a := range slices.Backward(r.actions) {
-			if a.In == e.Terminal && a.Run != "" {
-				if a.Exit == nil {
-					r.actions[i].Exit = new(snap.Terminals[a.In].Status)
-				}
-				break
-			}
+		if line := r.running[e.Terminal]; line != nil {
+			line.Exit = new(snap.Terminals[e.Terminal].Status)
+			delete(r.running, e.Terminal)
 		}
-	}
-	r.confirmSuspension(e.Terminal)
-	r.recordEdits(snap, e.Kind == world.Acted)
-	if e.Kind == world.Acted && slices.Contains(learnerTerminals, e.Terminal) {
+	case e.Kind != world.Acted:
+	case e.Secret != "":
+		r.add(labs.Action{In: e.Terminal, Type: r.conceal(e.Secret, snap)}, snap).typed = len(e.Secret)
+	case e.Action.Run != "":
+		r.gaps.checkPaths(e.Action.Run, r.names.fixed["home"])
+		r.running[e.Terminal] = r.add(e.Action, snap)
+	default:
 		r.add(e.Action, snap)
-		r.suspending[e.Terminal] = e.Action.Press == "ctrl-z" && snap.Terminals[e.Terminal].At == world.AtEditor
 	}
 }
 
-func (r *recorder) noteEditors(snap world.Snapshot) {
-	for name, t := range snap.Terminals {
-		if t.At == world.AtEditor {
-			r.editors[name] = true
+// conceal returns what to record for a line that was typed at a password prompt.
+func (r *recorder) conceal(line string, snap world.Snapshot) string {
+	if wholeReference.MatchString(r.names.abstract(line, snap.Facts, false)) {
+		return line
+	}
+	return r.secrets.learn(line)
+}
+
+func (r *recorder) addEffect(e world.Effect, snap world.Snapshot) {
+	a := e.Action
+	if e.Secret {
+		a.Type = r.conceal(a.Type, snap)
+	}
+	for _, value := range e.Unseen {
+		if r.names.abstract(value, snap.Facts, false) == value {
+			a = rewrite(a, func(text string) string { return r.secrets.hideValue(text, value) })
 		}
 	}
+	switch size := len(a.Text) + len(a.Data); {
+	case len(a.StandIns) > 0:
+		r.noteStandIns(a.In, a.StandIns)
+	case a.OnlyWaits():
+	case len(a.Data) > 0 && r.secrets.any():
+		r.gaps.add(a.Write + " is not text and may hold a password that you typed, so your change to it is not recorded.")
+	case r.saved+size > maxSaved:
+		r.gaps.add("The files that you saved in this scene pass 2 MB in all, so " + a.Write + " is not recorded. Retry the scene.")
+	default:
+		r.supersede(a)
+		r.saved += size
+		if e.New {
+			r.names.noteWritten(a.Write)
+		}
+		// The replay waits for the world as it was before the effect.
+		r.add(a, world.Snapshot{Facts: snap.Facts, Terminals: r.last.Terminals}).needed = e.Needed
+	}
 }
 
-// confirmSuspension forgets a Ctrl-Z that did not stop the editor, as in nano
-// or vim's insert mode. It would stop the editor's stand-in.
-func (r *recorder) confirmSuspension(terminal string) {
-	if !r.suspending[terminal] {
+// supersede drops the last action if it only wrote an earlier draft of the same
+// file, as an editor that saves by itself does, and no step passed on that draft.
+func (r *recorder) supersede(a labs.Action) {
+	n := len(r.actions)
+	if n == 0 || a.Write == "" || slices.Contains(slices.Collect(maps.Values(r.passed)), n) {
 		return
 	}
-	delete(r.suspending, terminal)
-	for i, a := range slices.Backward(r.actions) {
-		if a.In == terminal {
-			if a.Press == "ctrl-z" && !r.world.EditorStopped(terminal) {
-				r.actions = slices.Delete(r.actions, i, i+1)
-			}
+	if last := r.actions[n-1]; last.Write == a.Write && last.Under == a.Under && slices.Equal(last.After, r.moments(r.last)) {
+		r.saved -= last.typed
+		r.actions = r.actions[:n-1]
+	}
+}
+
+// noteStandIns adds programs to the line that started them.
+func (r *recorder) noteStandIns(terminal string, programs []string) {
+	for _, a := range slices.Backward(r.actions) {
+		if a.In == terminal && a.To == "" && (a.Run != "" || a.Type != "" || a.Press == "enter") {
+			a.StandIns = slices.Concat(a.StandIns, programs)
 			return
 		}
 	}
 }
 
-func (r *recorder) add(a labs.Action, snap world.Snapshot) {
+// add records an action that was taken when the world was as in snap.
+func (r *recorder) add(a labs.Action, snap world.Snapshot) *recorded {
+	added := &recorded{typed: len(a.Type) + len(a.Text) + len(a.Data)}
 	if len(r.actions) >= maxActions {
-		return
+		r.gaps.add("This attempt has reached 5,000 actions, and no more are recorded. Retry the scene.")
+		return added
 	}
-	typed := len(a.Type)
-	for _, field := range []*string{&a.Run, &a.Type, &a.Keys, &a.Text} {
-		*field = r.names.abstract(strings.ToValidUTF8(*field, "\uFFFD"), snap.Facts, a.Answer != "")
-	}
-	if a.Write == "" && a.Remove == "" {
-		a.After = r.moments(snap)
-	}
-	for i, m := range a.After {
+	added.Action = rewrite(a, func(text string) string {
+		return r.names.abstract(r.secrets.hide(strings.ToValidUTF8(text, "\uFFFD")), snap.Facts, a.Answer != "")
+	})
+	added.After = r.moments(snap)
+	for i, m := range added.After {
 		// Bash is running the hook, on its way from its prompt to the line.
 		if a.Run != "" && m.In == a.In && (m.At == world.AtBusy || m.At == world.AtInput) {
-			a.After[i].At = world.AtShell
+			added.After[i].At = world.AtShell
 		}
 	}
-	r.actions = append(r.actions, recorded{a, typed})
+	r.actions = append(r.actions, added)
+	return added
 }
 
 // moments says where each terminal is. It leaves out a hidden one that has
@@ -141,82 +181,46 @@ func (r *recorder) moments(snap world.Snapshot) []labs.Moment {
 	return all
 }
 
-// actionsUpTo ends with a wait, so that a replay gets as far as the learner did.
-func (r *recorder) actionsUpTo(snap world.Snapshot) []labs.Action {
-	all := make([]labs.Action, 0, len(r.actions)+1)
-	for _, a := range r.actions {
-		all = append(all, a.Action)
-	}
-	return append(all, labs.Action{After: r.moments(snap)})
-}
-
 // retract forgets lines that a program never read. The shell reads them next,
 // and they are recorded again as its lines.
 func (r *recorder) retract(terminal string, unread int) {
-	for i := len(r.actions) - 1; i >= 0 && unread > 0; i-- {
-		a := r.actions[i]
-		if a.In != terminal {
-			continue
-		}
-		if a.Type == "" && a.Press != "enter" {
-			return
-		}
-		unread -= a.typed + 1
-		r.actions = slices.Delete(r.actions, i, i+1)
-	}
-}
-
-// recordEdits stores the files that an editor changed. What commands changed
-// is left out, because the replay runs those commands and its files must be
-// its own. Between commands, source files count too: an editor outside the lab
-// may have saved them.
-func (r *recorder) recordEdits(snap world.Snapshot, betweenCommands bool) {
-	editing := r.world.TakeEdited() || r.editing
-	files := r.world.Files.List()
-	for _, name := range files.Changed(r.files) {
-		if isScratch(name) || r.terraforming && isTerraforms(name) || !editing && (!betweenCommands || !isSource(name)) {
-			continue
-		}
-		data, exists := r.world.Files.Read(name, maxEdit+1)
+	for _, a := range slices.Backward(r.actions) {
 		switch {
-		case !exists:
-			r.add(labs.Action{Remove: name}, snap)
-		case len(data) <= maxEdit && utf8.Valid(data) && !bytes.ContainsRune(data, 0):
-			r.add(labs.Action{Write: name, Text: string(data)}, snap)
+		case a.In != terminal || !a.kept():
+		case unread <= 0 || a.Type == "" && a.Press != "enter":
+			return
+		default:
+			unread, a.dropped = unread-a.typed-1, true
 		}
 	}
-	r.files, r.terraforming, r.editors = files, snap.Moving(), map[string]bool{}
-	r.noteEditors(snap)
-	r.editing = len(r.editors) > 0
 }
 
-func isScratch(name string) bool {
-	return strings.HasSuffix(name, "~") || strings.HasPrefix(path.Ext(name), ".sw") || !utf8.ValidString(name)
-}
-
-func isTerraforms(name string) bool {
-	return strings.Contains(name, ".tfstate") || strings.Contains(name, ".lock.")
-}
-
-func isSource(name string) bool {
-	return slices.Contains([]string{".tf", ".tofu", ".tfvars", ".tfbackend", ".yml", ".yaml", ".sh", ".gitignore"}, path.Ext(name))
-}
-
-func (r *recorder) notePassed(status Status, acting bool) {
+// notePassed remembers how far the record had got when each step passed.
+func (r *recorder) notePassed(status Status) {
 	for _, step := range status.Steps {
 		if _, known := r.passed[step.ID]; step.Passed && !known {
-			if r.passed[step.ID] = len(r.actions); acting {
-				r.passed[step.ID]--
-			}
+			r.passed[step.ID] = len(r.actions)
 		}
 	}
 }
 
-func (r *recorder) fill(a *Attempt, status Status, snap world.Snapshot) {
-	a.ID, a.Actions = r.id, r.actionsUpTo(snap)
+// fill completes an attempt. Its actions end with a wait, so that a replay gets
+// as far as the learner did.
+func (r *recorder) fill(attempt *Attempt, status Status, snap world.Snapshot) {
+	attempt.ID = r.id
+	// keptBefore[n] is how many of the first n actions are kept.
+	keptBefore := []int{0}
+	for _, a := range r.actions {
+		if a.kept() {
+			// A secret may have been typed openly before it was known to be one.
+			attempt.Actions = append(attempt.Actions, rewrite(a.Action, r.secrets.hide))
+		}
+		keptBefore = append(keptBefore, len(attempt.Actions))
+	}
+	attempt.Actions = append(attempt.Actions, labs.Action{After: r.moments(snap)})
 	for _, step := range status.Steps {
 		if step.Points > 0 {
-			a.Seen = append(a.Seen, Claim{step.ID, step.Points, r.passed[step.ID]})
+			attempt.Seen = append(attempt.Seen, Claim{step.ID, step.Points, keptBefore[r.passed[step.ID]]})
 		}
 	}
 }

@@ -45,12 +45,16 @@ func (s *Scene) repeat(ctx context.Context, a labs.Action) error {
 		}
 		return s.value(s.names.renumber(name))
 	})
+	a.To = s.names.renumber(a.To)
+	if a.Run != "" || len(a.StandIns) > 0 {
+		s.world.ExpectStandIns(a.In, a.StandIns)
+	}
 	switch {
 	case a.Answer != "":
 		// An answer that is not wanted at this point earns nothing, and is all.
 		_ = s.Answer(a.Answer, a.Text)
 		return nil
-	case a.Run == "" && snap.Terminals[a.In].Prompting && !s.world.Replaced(a.In):
+	case a.To == "" && a.Type+a.Keys+a.Press != "" && snap.Terminals[a.In].Prompting && !s.world.Replaced(a.In):
 		// Its program has already ended, and the shell must not get the keys.
 		return nil
 	}
@@ -66,7 +70,7 @@ func (s *Scene) catchUp(ctx context.Context, a labs.Action) (world.Snapshot, err
 		by := s.names.drift(m.In, m.Started)
 		moments[i].Started, moments[i].Ended = m.Started+by, m.Ended+by
 	}
-	// An edit follows whatever came before it, with no moment of its own.
+	// An action with no moment, such as an edit by an earlier release, follows whatever came before it.
 	hurried := len(moments) == 0 || slices.ContainsFunc(moments, func(m labs.Moment) bool { return !isSteady(m.At) })
 	began := time.Now()
 	var arrived time.Time
@@ -106,7 +110,7 @@ func (s *Scene) leaveEditors(snap world.Snapshot, moments []labs.Moment, overdue
 		}
 		open = true
 		if overdue || hasRun(t, m) || !s.world.FeedsPager(m.In) {
-			s.world.LeaveEditor(m.In)
+			s.world.LeaveEditor(m.In, 0, s.world.Editors(m.In))
 		}
 	}
 	return open
@@ -128,7 +132,10 @@ func hasRun(t world.Terminal, m labs.Moment) bool {
 
 // hasReached reports whether a terminal is at a moment, or past it.
 func hasReached(t world.Terminal, m labs.Moment) bool {
-	return hasRun(t, m) && (t.At == m.At || t.Ended > m.Ended || !isSteady(m.At))
+	// A full-screen program that a replay runs only waits for input, and one that
+	// no recorded line started is not there at all.
+	alike := m.At == world.AtEditor && (t.At == world.AtInput || t.At == world.AtShell)
+	return hasRun(t, m) && (t.At == m.At || alike || t.Ended > m.Ended || !isSteady(m.At))
 }
 
 // stillAt reports whether a terminal is in the very work that the learner overlapped.

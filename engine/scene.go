@@ -50,10 +50,11 @@ type Scene struct {
 
 // Start builds a scene's world, and returns once its set-up is done.
 func (r *Runner) Start(ctx context.Context, sceneID string, d Display) (*Scene, error) {
-	return r.start(ctx, sceneID, d, false)
+	return r.start(ctx, sceneID, d, nil)
 }
 
-func (r *Runner) start(ctx context.Context, sceneID string, d Display, replay bool) (*Scene, error) {
+// start is given the attempt that will be replayed in the scene, if any.
+func (r *Runner) start(ctx context.Context, sceneID string, d Display, replay *Attempt) (*Scene, error) {
 	spec, ok := r.lab.Scene(sceneID)
 	if !ok {
 		return nil, r.noScene(sceneID)
@@ -63,7 +64,7 @@ func (r *Runner) start(ctx context.Context, sceneID string, d Display, replay bo
 	s.prompter.ctx, s.prompter.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	config := world.Config{
 		Tool: r.tool, Bash: r.bash, Folders: spec.Copies, Watch: watchedFiles(spec), Scripts: scripts(spec, r.Target()),
-		Isolate: r.isolated(), Sandbox: r.config.Sandbox, Replay: replay, Cols: cmp.Or(d.Cols, 100), Rows: cmp.Or(d.Rows, 30),
+		Isolate: r.isolated(), Sandbox: r.config.Sandbox, Replay: replay != nil, StandIns: replay.standIns(), Cols: cmp.Or(d.Cols, 100), Rows: cmp.Or(d.Rows, 30),
 		Observe: s.observe, Pending: func() bool { return s.prompter.pending.Load() > 0 },
 		Output: func(terminal string, p []byte) {
 			if d.Output != nil && slices.Contains(learnerTerminals, terminal) {
@@ -111,18 +112,21 @@ func (s *Scene) observe(e world.Event, snap world.Snapshot) {
 	if s.judge == nil {
 		return
 	}
+	gaps := len(s.recorder.gaps.notices)
 	s.recorder.observe(e, snap)
-	if s.tracer != nil {
-		s.tracer.observe(e, snap)
-	}
 	// A poll that lands in the middle of Terraform's work would land elsewhere
 	// in a replay, so it is shown but not judged.
 	judged := (e.Kind != world.Looked || !snap.Moving() && !snap.Stale) && s.judge.enter(snap.Facts)
 	if judged {
-		s.recorder.notePassed(s.judge.status(), e.Kind == world.Acted)
+		s.recorder.notePassed(s.judge.status())
 		s.prompt(s.judge.facts)
 	}
-	if judged || !slices.Equal(before.Facts.Locks, snap.Facts.Locks) || len(before.Timeline) != len(snap.Timeline) {
+	if s.tracer != nil {
+		s.tracer.observe(e, snap)
+	} else {
+		s.recorder.acted(e, snap)
+	}
+	if judged || len(s.recorder.gaps.notices) > gaps || !slices.Equal(before.Facts.Locks, snap.Facts.Locks) || len(before.Timeline) != len(snap.Timeline) {
 		s.notify()
 	}
 }
@@ -146,7 +150,13 @@ func (s *Scene) Status() Status {
 	defer s.mu.Unlock()
 	status := s.judge.status()
 	status.Lock, status.Commands = s.latest.Facts.Lock(), s.latest.Facts.Commands
-	status.Err = s.latest.Err
+	status.Err, status.Unrecorded = s.latest.Err, slices.Clone(s.recorder.gaps.notices)
+	// A check may quote a password that it found, and a status is saved.
+	for _, step := range status.Steps {
+		for i := range step.Checks {
+			step.Checks[i].Missing = s.recorder.secrets.hide(step.Checks[i].Missing)
+		}
+	}
 	return status
 }
 
@@ -197,7 +207,7 @@ func (s *Scene) Answer(id, text string) error {
 	}
 	s.recorder.add(labs.Action{Answer: id, Text: text}, s.latest)
 	s.notify()
-	s.recorder.notePassed(s.judge.status(), false)
+	s.recorder.notePassed(s.judge.status())
 	return nil
 }
 

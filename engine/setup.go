@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -48,13 +49,13 @@ func (s *Scene) setUp(ctx context.Context) error {
 	defer s.mu.Unlock()
 	s.began = time.Now()
 	s.judge = newJudge(s.spec, &s.names, snap.Facts)
-	s.recorder = newRecorder(s.world, &s.names, snap)
+	s.recorder = newRecorder(&s.names, sync.OnceValue(func() string { return labText(s.runner.lab, s.spec) }), snap)
 	return nil
 }
 
 // fixedValues returns the references that last as long as the scene.
 func (s *Scene) fixedValues() map[string]string {
-	values := map[string]string{"workspace": s.world.Files.Dir(), "home": s.world.Home(), "tool": s.runner.tool.Name}
+	values := map[string]string{"workspace": s.world.Files.Dir(), "home": s.world.Home(), "tmp": s.world.Temp(), "tool": s.runner.tool.Name}
 	for i, state := range s.backends.states(s.spec.States) {
 		kind, access := s.spec.States[i].Backend, s.world.Access(state.Backend)
 		if kind == "local" && len(s.spec.Copies) > 0 {

@@ -15,6 +15,8 @@ type Status struct {
 	Commands []checks.Command
 	// Broken is the rule that ended the attempt, if one did.
 	Broken *labs.Rule
+	// Unrecorded has a notice for each thing done so far that a replay cannot repeat.
+	Unrecorded []string
 	// Err is set when the scene can no longer be checked, through no fault of
 	// the learner.
 	Err error

@@ -1,14 +1,16 @@
 package labs
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"strings"
 )
 
 // Action is something done in a scene, by a lab's author or by a learner. It
-// has one verb: Run, Type, Keys, Press, Write, Remove or Answer. With none, it
-// only waits.
+// has one verb: Run, Type, Keys, Press, Write, Remove, Answer, Start, Signal or
+// Leave. With none, it only waits. Fields with no YAML key are only recorded.
 type Action struct {
 	When   When   `yaml:"when" json:"-" doc:"Limits it to some backends or tools."`
 	In     string `yaml:"in" json:"in,omitempty" doc:"The terminal: A, B, or a lower-case name for one that the learner cannot see."`
@@ -22,6 +24,28 @@ type Action struct {
 	Text   string `yaml:"text" json:"text,omitempty" doc:"The file's contents, or the answer."`
 	Until  string `yaml:"until" json:"-" enum:"done,prompt,gate,waiting_for_lock,stopped" doc:"What the terminal must reach before the next action. Without it, the world only has to settle."`
 
+	// Under is "home" or "tmp" if the path to write or remove is in that folder
+	// of the lab's, and not in the workspace.
+	Under string `yaml:"-" json:"under,omitempty"`
+	// Data is a file's contents, in place of Text, if they are not text.
+	Data []byte `yaml:"-" json:"data,omitempty"`
+	// Executable is set if the file that is written can be run.
+	Executable bool `yaml:"-" json:"executable,omitempty"`
+	// Start holds the arguments of a Terraform command that no recorded line
+	// started, from the tool's name on. Dir is its folder, and Env the settings
+	// that it had beyond the terminal's own.
+	Start []string `yaml:"-" json:"start,omitempty"`
+	Dir   string   `yaml:"-" json:"dir,omitempty"`
+	Env   []string `yaml:"-" json:"env,omitempty"`
+	// Signal names one that no recorded line sent, such as "KILL".
+	Signal string `yaml:"-" json:"signal,omitempty"`
+	// To is the ID of the command that gets Signal, or Type if it was started by Start.
+	To string `yaml:"-" json:"to,omitempty"`
+	// StandIns names the programs that a line started whose keys were not
+	// recorded. A replay does not run them.
+	StandIns []string `yaml:"-" json:"stand_ins,omitempty"`
+	// Leave is the exit status of an editor that another program had opened.
+	Leave *int `yaml:"-" json:"leave,omitempty"`
 	// Option is the place, from 1, of the option that a learner chose. It
 	// identifies the option once its text has been reworded.
 	Option int `yaml:"-" json:"option,omitempty"`
@@ -44,10 +68,13 @@ type Moment struct {
 
 func (a Action) verbs() int {
 	n := 0
-	for _, verb := range []string{a.Run, a.Type, a.Keys, a.Press, a.Write, a.Remove, a.Answer} {
+	for _, verb := range []string{a.Run, a.Type, a.Keys, a.Press, a.Write, a.Remove, a.Answer, a.Signal} {
 		if verb != "" {
 			n++
 		}
+	}
+	if len(a.Start) > 0 || a.Leave != nil {
+		n++
 	}
 	return n
 }
@@ -60,16 +87,22 @@ func (a Action) String() string {
 	switch {
 	case a.Run != "":
 		return fmt.Sprintf("%s$ %s", a.In, a.Run)
+	case len(a.Start) > 0:
+		return fmt.Sprintf("%s: start %s", a.In, strings.Join(a.Start, " "))
+	case a.Signal != "":
+		return fmt.Sprintf("%s: signal %s", a.To, a.Signal)
+	case a.Leave != nil:
+		return a.In + ": leave the editor"
 	case a.Type != "":
-		return fmt.Sprintf("%s: type %s", a.In, a.Type)
+		return fmt.Sprintf("%s: type %s", cmp.Or(a.To, a.In), a.Type)
 	case a.Keys != "":
 		return fmt.Sprintf("%s: keys %q", a.In, a.Keys)
 	case a.Press != "":
 		return fmt.Sprintf("%s: press %s", a.In, a.Press)
 	case a.Write != "":
-		return "write " + a.Write
+		return "write " + path.Join(a.Under, a.Write)
 	case a.Remove != "":
-		return "remove " + a.Remove
+		return "remove " + path.Join(a.Under, a.Remove)
 	case a.Answer != "":
 		return fmt.Sprintf("answer %s: %s", a.Answer, a.Text)
 	case a.Until != "":

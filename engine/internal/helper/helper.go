@@ -1,6 +1,6 @@
 // Package helper holds the small programs that run inside a world: the
 // recorder that stands on PATH as Terraform, the gate, the
-// cloud's console, and the stand-in for editors in a replay. Each is the labs
+// cloud's console, and what stands in an editor's place. Each is the labs
 // binary under another name.
 //
 // They start on every command, so they run from init, and the package imports
@@ -10,7 +10,6 @@
 package helper
 
 import (
-	"io"
 	"os"
 	"syscall"
 )
@@ -19,6 +18,8 @@ import (
 const (
 	Gate  = "gate"
 	Cloud = "cloud"
+	// Editor is what EDITOR names in a world.
+	Editor = "labs-edit"
 	// CI is served by package workflow, since it needs libraries.
 	CI = "ci"
 )
@@ -54,14 +55,6 @@ const (
 // Tools lists the programs that the recorder answers for.
 func Tools() []string { return []string{"terraform", "tofu"} }
 
-// Editors lists the editors and pagers, whose keys are neither kept nor replayed.
-func Editors() []string {
-	return []string{
-		"vi", "vim", "vim.basic", "vim.tiny", "view", "nvim", "nano", "pico", "emacs", "micro", "hx", "joe",
-		"mcedit", "editor", "sensible-editor", "code", "less", "more", "most", "pager", "man", "top", "htop",
-	}
-}
-
 func init() {
 	if len(os.Args) == 0 {
 		return
@@ -83,8 +76,8 @@ func program(name string) func() int {
 		return gate
 	case name == Cloud:
 		return console
-	case has(Editors(), name):
-		return standIn
+	case name != CI && isLink(os.Getenv(WorldVar)+"/bin/"+name):
+		return editor
 	}
 	return nil
 }
@@ -118,16 +111,6 @@ func console() int {
 		return 1
 	}
 	say(os.Stdout, reply[0])
-	return 0
-}
-
-// standIn takes an editor's place in the foreground until the replay reaches
-// the moment when the learner left it.
-func standIn() int {
-	if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice == 0 {
-		go func() { _, _ = io.Copy(os.Stdout, os.Stdin) }()
-	}
-	_ = ask(false, MsgEditor, os.Getenv(TerminalVar))
 	return 0
 }
 

@@ -2,7 +2,6 @@ package helper
 
 import (
 	"os"
-	"os/signal"
 	"strconv"
 	"syscall"
 	"time"
@@ -30,19 +29,18 @@ func disguise() (args []string) {
 // record runs the real Terraform as its child, and pauses before and after so
 // that the engine can look at the lock.
 func record() int {
-	const cliArgsPrefix = "TF_CLI_ARGS"
-	argv, env, cliArgs := disguise(), os.Environ(), ""
+	argv, env, entries := disguise(), os.Environ(), ""
 	argv[0] = baseName(argv[0])
 	for _, entry := range env {
-		if entry[:min(len(entry), len(cliArgsPrefix))] == cliArgsPrefix {
-			cliArgs += entry + "\x00"
+		if IsSetting(entry) {
+			entries += entry + "\x00"
 		}
 	}
 	conn, err := dial(true)
 	if err != nil {
 		return fail(err)
 	}
-	reply, err := exchange(conn, append([]string{MsgRun, os.Getenv(TerminalVar), cliArgs}, argv...)...)
+	reply, err := exchange(conn, append([]string{MsgRun, os.Getenv(TerminalVar), entries}, argv...)...)
 	if err != nil {
 		return fail(err)
 	}
@@ -50,9 +48,9 @@ func record() int {
 	if err != nil {
 		return fail(err)
 	}
-	signals := outlast()
+	caught := outlast()
 	child, err := syscall.ForkExec(reply[0], argv, &syscall.ProcAttr{
-		Env:   override(env, reply[1:]),
+		Env:   override(env, reply[2:]),
 		Files: []uintptr{0, 1, tap.in.Fd()},
 		Sys:   diesWithParent(),
 	})
@@ -60,22 +58,19 @@ func record() int {
 		return fail(&os.PathError{Op: "run", Path: reply[0], Err: err})
 	}
 	_ = tap.in.Close()
+	signals := passOn(caught, child, reply[1])
 	stderr := make(chan string, 1)
 	go func() { stderr <- tap.relay() }()
 	_ = Send(conn, MsgStarted, strconv.Itoa(child))
 
-	status := wait(child)
-	code, ended := status.ExitStatus(), syscall.Signal(0)
-	if status.Signaled() {
-		ended = status.Signal()
-		code = 128 + int(ended)
-	}
+	code, ended := exitCode(wait(child))
+	interrupted := signals.stop()
 	var text string
 	select {
 	case text = <-stderr:
 	case <-time.After(patience * time.Second): // whatever reads our error output has stalled
 	}
-	_, _ = exchange(conn, MsgEnded, strconv.Itoa(code), strconv.Itoa(int(ended)), strconv.FormatBool(interrupted(signals)), text)
+	_, _ = exchange(conn, MsgEnded, strconv.Itoa(code), strconv.Itoa(int(ended)), strconv.FormatBool(interrupted), text)
 	if ended == syscall.SIGKILL {
 		// Dying the same way makes the shell print "Killed", as it would have.
 		_ = syscall.Kill(os.Getpid(), ended)
@@ -83,26 +78,23 @@ func record() int {
 	return code
 }
 
-// outlast catches the signals that a terminal or `kill %1` sends to the whole
-// job. Terraform gets its own copy, and a forwarded one would count as a
-// second interrupt. A signal that is ignored stays so, for Terraform to inherit.
-func outlast() chan os.Signal {
-	caught := make(chan os.Signal, 16)
-	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE} {
-		if !signal.Ignored(s) {
-			signal.Notify(caught, s)
-		}
-	}
-	return caught
-}
-
-func interrupted(caught chan os.Signal) bool {
-	for len(caught) > 0 {
-		if s := <-caught; s == syscall.SIGINT || s == syscall.SIGTERM {
+// IsSetting reports whether an entry of the environment is one that Terraform
+// or one of its backends reads.
+func IsSetting(entry string) bool {
+	for _, prefix := range []string{"TF_", "AWS_", "ARM_", "PG"} {
+		if entry[:min(len(entry), len(prefix))] == prefix {
 			return true
 		}
 	}
 	return false
+}
+
+// exitCode returns the status that a shell would report, and the signal behind it.
+func exitCode(status syscall.WaitStatus) (int, syscall.Signal) {
+	if status.Signaled() {
+		return 128 + int(status.Signal()), status.Signal()
+	}
+	return status.ExitStatus(), 0
 }
 
 func wait(pid int) (status syscall.WaitStatus) {

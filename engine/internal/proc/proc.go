@@ -6,7 +6,10 @@ package proc
 type Process struct {
 	PID, Parent, Group int
 	Name               string
-	Stopped            bool
+	// Running is set while its first thread is on a CPU or waiting for one.
+	Running, Stopped bool
+	// Reaped grows whenever it collects a child that has ended.
+	Reaped int
 	// Dead is set for a process that has ended and not been waited for.
 	Dead bool
 	// Exiting is set while a dead process still has threads. Its parent hears of

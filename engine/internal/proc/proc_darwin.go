@@ -38,8 +38,20 @@ func Ran(int) time.Duration { return 0 }
 // Inner returns pid, since macOS has no namespaces.
 func Inner(pid int) int { return pid }
 
-// StdinIsTerminal assumes that it is.
-func StdinIsTerminal(int) bool { return true }
+// Terminal assumes that there is one, and gives a path that cannot be opened.
+func Terminal(int, int) string { return "unknown" }
+
+// Invocation cannot tell, and gives nothing.
+func Invocation(int) (args []string, folder string) { return []string{""}, "" }
+
+// Executable cannot tell, and gives "".
+func Executable(int) string { return "" }
+
+// OpenFiles cannot tell, and gives none.
+func OpenFiles(int) []string { return nil }
+
+// Reads cannot tell, and gives -1.
+func Reads(int) int { return -1 }
 
 // RunsThisProgram can only tell that the process exists.
 func RunsThisProgram(pid int) bool {

@@ -17,12 +17,13 @@ func Look(pid int) (Process, bool) {
 		return Process{}, false
 	}
 	fields := strings.Fields(stat[closing+1:])
-	const threads = 17
+	const childFaults, threads = 8, 17
 	if len(fields) <= threads {
 		return Process{}, false
 	}
 	return Process{
 		PID: pid, Parent: number(fields[1]), Group: number(fields[2]), Name: stat[open+1 : closing],
+		Running: fields[0] == "R", Reaped: number(fields[childFaults]),
 		Stopped: fields[0] == "T", Dead: fields[0] == "Z" || fields[0] == "X",
 		Exiting: fields[0] == "Z" && number(fields[threads]) > 1,
 	}, true
@@ -75,11 +76,41 @@ func Inner(pid int) int {
 	return pid
 }
 
-// StdinIsTerminal reports whether a process's standard input is a PTY.
-func StdinIsTerminal(pid int) bool {
-	target, _ := os.Readlink(dir(pid) + "/fd/0")
-	return strings.HasPrefix(target, "/dev/pts/")
+// Terminal returns a path by which to open the PTY that a process has at a
+// descriptor, or "" if it has something else there.
+func Terminal(pid, fd int) string {
+	path := dir(pid) + "/fd/" + strconv.Itoa(fd)
+	if target, _ := os.Readlink(path); strings.HasPrefix(target, "/dev/pts/") {
+		return path
+	}
+	return ""
 }
+
+// Invocation returns how a process was started, and the folder that it is in.
+func Invocation(pid int) (args []string, folder string) {
+	folder, _ = os.Readlink(dir(pid) + "/cwd")
+	return strings.Split(strings.TrimRight(read(dir(pid)+"/cmdline"), "\x00"), "\x00"), folder
+}
+
+// Executable returns the file that a process runs, or "".
+func Executable(pid int) string {
+	path, _ := os.Readlink(dir(pid) + "/exe")
+	return path
+}
+
+// OpenFiles returns the paths that a process has open.
+func OpenFiles(pid int) []string {
+	var paths []string
+	for _, fd := range list(dir(pid) + "/fd") {
+		if path, err := os.Readlink(dir(pid) + "/fd/" + fd); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Reads returns how many times a process has called read, or -1.
+func Reads(pid int) int { return number(value(read(dir(pid)+"/io"), "syscr")) }
 
 // RunsThisProgram reports whether a process was started from the caller's own
 // executable file.

@@ -3,7 +3,11 @@
 package terminal
 
 import (
+	"cmp"
+	"errors"
+	"io"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -13,6 +17,9 @@ import (
 // kept to ask about input that no program has taken yet.
 type PTY struct {
 	master, slave *os.File
+	// taken is set from when Read takes output until it next finds none, by
+	// which time its caller has dealt with that output.
+	taken atomic.Bool
 }
 
 // Modes are the terminal settings that say how keys will be taken.
@@ -26,10 +33,28 @@ type Modes struct {
 }
 
 // New takes over both ends of a PTY. The master must be non-blocking.
-func New(master, slave *os.File) *PTY { return &PTY{master, slave} }
+func New(master, slave *os.File) *PTY { return &PTY{master: master, slave: slave} }
 
 // Read returns output, until Close.
-func (t *PTY) Read(p []byte) (int, error) { return t.master.Read(p) }
+func (t *PTY) Read(p []byte) (n int, err error) {
+	raw, err := t.master.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	var failure error
+	err = raw.Read(func(fd uintptr) bool {
+		t.taken.Store(true)
+		for failure = unix.EINTR; errors.Is(failure, unix.EINTR); {
+			n, failure = unix.Read(int(fd), p)
+		}
+		t.taken.Store(n > 0)
+		return !errors.Is(failure, unix.EAGAIN)
+	})
+	if n <= 0 {
+		return 0, cmp.Or(err, failure, io.EOF)
+	}
+	return n, nil
+}
 
 // Write sends keys, and returns once the kernel has acted on them: a signal
 // key has been sent as a signal, and a waiting reader has been woken.
@@ -61,14 +86,14 @@ func (t *PTY) Unread() (n int) {
 	return int(int32(n))
 }
 
-// HasOutput reports whether output is waiting for Read.
+// HasOutput reports whether output is waiting for Read, or for its caller to come back for more.
 func (t *PTY) HasOutput() (has bool) {
 	control(t.master, func(fd int) {
 		ready := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
 		_, _ = unix.Poll(ready, 0)
 		has = ready[0].Revents&unix.POLLIN != 0
 	})
-	return has
+	return has || t.taken.Load()
 }
 
 // Resize changes the size and tells the foreground job.
@@ -86,13 +111,30 @@ func (t *PTY) Foreground() (group int) {
 
 // Modes returns the current settings.
 func (t *PTY) Modes() (m Modes) {
-	control(t.master, func(fd int) {
-		if s, err := unix.IoctlGetTermios(fd, getModes); err == nil {
-			m = Modes{Canonical: s.Lflag&unix.ICANON != 0, Echo: s.Lflag&unix.ECHO != 0, Signals: s.Lflag&unix.ISIG != 0}
-		}
-	})
+	control(t.master, func(fd int) { m = modes(fd) })
 	return m
 }
+
+// ModesAt returns the settings of some other terminal, or the zero Modes.
+func ModesAt(path string) Modes {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return Modes{}
+	}
+	defer unix.Close(fd)
+	return modes(fd)
+}
+
+func modes(fd int) Modes {
+	s, err := unix.IoctlGetTermios(fd, getModes)
+	if err != nil {
+		return Modes{}
+	}
+	return Modes{Canonical: s.Lflag&unix.ICANON != 0, Echo: s.Lflag&unix.ECHO != 0, Signals: s.Lflag&unix.ISIG != 0}
+}
+
+// AsksForSecret reports whether these are the settings of a password prompt.
+func (m Modes) AsksForSecret() bool { return m.Canonical && !m.Echo }
 
 // Close hangs up, and ends a Read or Write in progress.
 func (t *PTY) Close() {

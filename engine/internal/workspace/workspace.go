@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -36,6 +37,11 @@ func Create(base, seenAs, name string) (*Workspace, error) {
 
 // Dir returns the workspace's absolute path, as the shells see it.
 func (w *Workspace) Dir() string { return w.dir }
+
+// Beside returns another folder inside the same base. It is closed with w.
+func (w *Workspace) Beside(name string) *Workspace {
+	return &Workspace{w.base, name, filepath.Join(strings.TrimSuffix(w.dir, w.name), name)}
+}
 
 // Close releases the folder, and leaves it in place.
 func (w *Workspace) Close() error { return w.base.Close() }
@@ -85,8 +91,15 @@ func (w *Workspace) Read(path string, limit int64) ([]byte, bool) {
 }
 
 // Write fills a file in place, as an editor would, making its folder if needed.
+// A path that ends in a slash makes only the folder.
 func (w *Workspace) Write(path string, data []byte) error {
+	if strings.HasSuffix(path, "/") {
+		return w.within(func(root *os.Root) error { return root.MkdirAll(filepath.Clean(path), 0o755) })
+	}
 	f, err := w.open(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	if errors.Is(err, fs.ErrPermission) && w.Remove(path) == nil {
+		f, err = w.open(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	}
 	if err != nil {
 		return err
 	}
@@ -98,9 +111,24 @@ func (w *Workspace) Write(path string, data []byte) error {
 	return errors.Join(err, f.Close())
 }
 
-// Remove deletes a file if it is there.
+// MakeExecutable lets a file be run.
+func (w *Workspace) MakeExecutable(path string) error {
+	f, err := w.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Chmod(0o755), f.Close())
+}
+
+// Remove deletes a file if it is there. A path that ends in a slash is a
+// folder, which is deleted with all that is in it.
 func (w *Workspace) Remove(path string) error {
-	err := w.within(func(root *os.Root) error { return root.Remove(path) })
+	err := w.within(func(root *os.Root) error {
+		if strings.HasSuffix(path, "/") {
+			return root.RemoveAll(filepath.Clean(path))
+		}
+		return root.Remove(path)
+	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

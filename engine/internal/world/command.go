@@ -27,6 +27,17 @@ type command struct {
 	checks.Command
 	recorder, pid, group int
 	shell                *shell
+	// process is its recorder. It is nil in a replay.
+	process *process
+	// argv and settings are what it was started with, and files what it had open then.
+	argv, settings, files []string
+	// pty is set if Launch started it.
+	pty *terminal.PTY
+	// disturbed is set from when a recorded line or key may have sent it a
+	// signal until it next stands still. lastSignal is the last that it was seen to get.
+	disturbed  bool
+	lastSignal string
+	reply      *reply
 	// mark is how much its terminal had printed when it started.
 	mark  int
 	gates []chan struct{}
@@ -54,6 +65,12 @@ func (c *command) isStopped() bool {
 
 func (c *command) live() bool { return c.Activity != checks.Ended }
 
+// unrecorded reports whether the command was run from inside another program,
+// so that no recorded line accounts for it.
+func (c *command) unrecorded() bool {
+	return c.pty != nil || c.process != nil && c.process.startedUnrecorded()
+}
+
 // record follows one Terraform command from before its start to after its end.
 func (w *World) record(conn net.Conn, recorder int, terminalName string, env, argv []string) error {
 	c, err := w.begin(recorder, terminalName, env, argv)
@@ -61,7 +78,7 @@ func (w *World) record(conn net.Conn, recorder int, terminalName string, env, ar
 		return err
 	}
 	defer w.stir()
-	reply := []string{helper.ReplyOK, w.private(w.config.Tool.Name), cloud.Attach(w.providerSocket(), proc.Inner(recorder))}
+	reply := []string{helper.ReplyOK, w.private(w.config.Tool.Name), w.private(helper.Witness), cloud.Attach(w.providerSocket(), proc.Inner(recorder))}
 	for _, access := range w.access {
 		if access.Tag != nil {
 			reply = append(reply, access.Tag(c.ID)...)
@@ -109,8 +126,15 @@ func (w *World) begin(recorder int, terminalName string, env, argv []string) (*c
 	c := &command{recorder: recorder, group: p.Group, shell: s, mark: s.mark(), Command: checks.Command{
 		ID: s.name + strconv.Itoa(number), Terminal: s.name, Args: withCLIArgs(argv[1:], env), Activity: checks.Running,
 	}}
+	c.argv, c.settings, c.pty = argv, env, w.launched[proc.Inner(recorder)]
+	if !w.config.Replay {
+		w.census()
+		if c.process, c.files = w.processes[recorder], proc.OpenFiles(recorder); c.process != nil {
+			c.process.command.Store(c)
+		}
+	}
 	w.commands = append(w.commands, c)
-	w.look(Event{Kind: Recorded, Terminal: s.name})
+	w.look(Event{Kind: Recorded, Terminal: s.name, started: c})
 	c.LocksAtStart = w.lastLocks
 	w.note(Entry{Kind: EntryStart, Text: strings.Join(argv, " ")}, c)
 	return c, nil
@@ -144,7 +168,7 @@ func (w *World) started(c *command, inner string) {
 	defer w.mu.Unlock()
 	c.PID, _ = strconv.Atoi(inner)
 	for _, p := range proc.Descendants(c.recorder) {
-		if p.Parent == c.recorder {
+		if p.Parent == c.recorder && proc.Inner(p.PID) == c.PID {
 			c.pid = p.PID
 		}
 	}

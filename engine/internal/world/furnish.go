@@ -32,6 +32,8 @@ $endif
 "\e[F": end-of-line
 `
 
+const gitDate = "2026-01-05T09:00:00+00:00"
+
 // gitconfig lets Git commit and merge without asking anything.
 const gitconfig = `[user]
 name = Lab
@@ -46,6 +48,9 @@ pager = cat
 
 // Home returns the shells' home folder.
 func (w *World) Home() string { return filepath.Join(w.dir, "home") }
+
+// Temp returns the shells' temporary folder.
+func (w *World) Temp() string { return filepath.Join(w.dir, "tmp") }
 
 func (w *World) private(name string) string { return filepath.Join(w.dir, helper.PrivateDir, name) }
 
@@ -66,7 +71,7 @@ func (w *World) furnish() error {
 			return err
 		}
 	}
-	links := map[string]string{}
+	links := map[string]string{w.private(helper.Witness): w.config.Bash}
 	onPath := []string{helper.Gate, helper.Cloud, helper.CI}
 	if tool := w.config.Tool; tool.Path != "" {
 		// The link's name becomes the process's name, whatever the file is called.
@@ -74,7 +79,9 @@ func (w *World) furnish() error {
 		onPath = append(onPath, helper.Tools()...)
 	}
 	if w.config.Replay {
-		onPath = append(onPath, helper.Editors()...)
+		onPath = append(onPath, w.config.standIns()...)
+	} else {
+		onPath = append(onPath, helper.Editor)
 	}
 	for _, name := range onPath {
 		links[filepath.Join(w.dir, "bin", name)] = self
@@ -116,7 +123,7 @@ func (w *World) environment(terminal string) []string {
 		helper.TerminalVar + "=" + terminal,
 		"PATH=" + w.path(),
 		"HOME=" + w.Home(),
-		"TMPDIR=" + filepath.Join(w.dir, "tmp"),
+		"TMPDIR=" + w.Temp(),
 		"SHELL=" + w.config.Bash,
 		// The shells talk to the lab's own emulator, not to the user's terminal.
 		"TERM=xterm-256color",
@@ -128,24 +135,33 @@ func (w *World) environment(terminal string) []string {
 		"TF_CLI_CONFIG_FILE=" + w.private("terraformrc"),
 		"CHECKPOINT_DISABLE=1",
 		"GIT_CONFIG_NOSYSTEM=1",
+		// With these, the same commits get the same IDs in a replay.
+		"GIT_AUTHOR_DATE=" + gitDate,
+		"GIT_COMMITTER_DATE=" + gitDate,
+		"EDITOR=" + helper.Editor,
+		"VISUAL=" + helper.Editor,
 		"GIT_MERGE_AUTOEDIT=no",
 		"AWS_EC2_METADATA_DISABLED=true",
 		"AZURE_CORE_COLLECT_TELEMETRY=false",
 	}
 	for _, b := range w.backends() {
 		for _, entry := range w.access[b].Env {
-			name, _, _ := strings.Cut(entry, "=")
-			env = append(slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), entry)
+			env = setVariable(env, entry)
 		}
 	}
 	if w.config.Replay {
 		// The learner's lines may use these, and must not get the grader's.
-		return append(env, "USER=lab", "LOGNAME=lab", "EDITOR=vi", "VISUAL=vi")
+		return append(env, "USER=lab", "LOGNAME=lab")
 	}
-	for _, name := range []string{"USER", "LOGNAME", "EDITOR", "VISUAL", "TZ"} {
+	for _, name := range []string{"USER", "LOGNAME", "TZ"} {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}
 	}
 	return env
+}
+
+func setVariable(env []string, entry string) []string {
+	name, _, _ := strings.Cut(entry, "=")
+	return append(slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), entry)
 }

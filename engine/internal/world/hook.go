@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/statelabs/statelabs/engine/internal/terminal"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -83,22 +84,31 @@ var historyNumber = regexp.MustCompile(`^ *\d+[ *] `)
 func (w *World) accepted(s *shell, entry string) {
 	pty, _ := s.current()
 	line := strings.TrimRight(historyNumber.ReplaceAllString(entry, ""), "\n")
-	var actions []labs.Action
+	var events []Event
 	s.mu.Lock()
 	s.busy, s.replaced = true, strings.HasPrefix(strings.TrimSpace(line), "exec ")
+	// A program that was killed may have left the screen in its modes.
+	s.display = terminal.Display{}
 	if pty.Modes().Echo && line != "" {
-		actions = append(actions, labs.Action{Run: line})
+		events = append(events, Event{Kind: Acted, Action: labs.Action{Run: line}})
 		// Keys typed ahead are now the program's.
 		recent := s.keyboard.recent
 		s.keyboard = keyboard{}
 		for _, b := range recent[max(0, len(recent)-pty.Unread()):] {
-			actions = append(actions, s.keyboard.press(b, readsLines)...)
+			if key, line := s.keyboard.press(b, readsLines); key != "" {
+				events = append(events, lineEvents(key, line, readsLines)...)
+			}
 		}
 	}
 	s.mu.Unlock()
-	for _, a := range actions {
-		a.In = s.name
-		w.emit(Event{Kind: Acted, Terminal: s.name, Action: a})
+	for _, e := range events {
+		e.Terminal, e.Action.In = s.name, s.name
+		w.emit(e)
+	}
+	if len(events) == 0 && line != "" {
+		w.mu.Lock()
+		w.warn(HiddenLine, "")
+		w.mu.Unlock()
 	}
 	s.mu.Lock()
 	s.hooks++

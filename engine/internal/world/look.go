@@ -18,7 +18,8 @@ const (
 
 // What a terminal is at, besides the activities of a Terraform command.
 const (
-	AtShell  = "shell"
+	AtShell = "shell"
+	// AtEditor is a full-screen program.
 	AtEditor = "editor"
 	// AtInput is a program other than Terraform that waits for keys.
 	AtInput = "input"
@@ -100,7 +101,12 @@ func (w *World) look(e Event) Snapshot {
 	}
 	var snap Snapshot
 	if w.failure == nil {
+		typing := w.typing.Load() > 0
 		snap.Facts, snap.Stale, w.failure = w.withScripts(e)
+		// After the facts, so that all that is judged has been recorded.
+		if !w.config.Replay {
+			w.findEffects(&e, typing)
+		}
 		snap.Terminals = w.terminals()
 	}
 	if w.ctx.Err() != nil {
@@ -190,10 +196,14 @@ func (w *World) terminals() map[string]Terminal {
 				continue
 			}
 			t.Started++
-			moving = moving || c.Activity == checks.Running
-			if !c.live() {
+			switch {
+			case !c.live():
 				t.Ended++
-			} else if c.group == group {
+			case c.unrecorded():
+				// The terminal is at the program that it was run from.
+			case c.Activity == checks.Running:
+				moving = true
+			case c.group == group:
 				t.At = string(c.Activity)
 			}
 		}
@@ -203,29 +213,33 @@ func (w *World) terminals() map[string]Terminal {
 		case t.Prompting:
 			t.At = AtShell
 		case t.At == "":
-			t.At = s.otherJob(w.gated)
+			t.At = w.otherJob(s)
 		}
 		all[s.name] = t
+		if leader := w.processes[group]; leader == nil || !leader.startedUnrecorded() {
+			group = 0
+		}
+		s.unrecordedGroup.Store(int32(group))
 		s.resting.Store(t.Prompting && t.Started == t.Ended)
 	}
 	return all
 }
 
 // otherJob says what a foreground job without Terraform in it is at.
-func (s *shell) otherJob(gated map[int]chan struct{}) string {
+func (w *World) otherJob(s *shell) string {
 	pty, _ := s.current()
 	job := s.foreground()
-	if slices.ContainsFunc(job, isEditor) {
+	reading, held := !pty.Modes().Canonical, false
+	if slices.ContainsFunc(job, func(p proc.Process) bool { return w.isEditor(s, p) }) || reading && !w.config.Replay && s.isFullScreen() {
 		return AtEditor
 	}
-	reading, held := !pty.Modes().Canonical, false
 	for _, p := range job {
 		threads := proc.Inspect(p.PID)
 		if !threads.Asleep {
 			return AtBusy
 		}
-		reading = reading || threads.Stdin && proc.StdinIsTerminal(p.PID)
-		held = held || gated[p.PID] != nil && !isOpen(gated[p.PID])
+		reading = reading || threads.Stdin && proc.Terminal(p.PID, 0) != ""
+		held = held || w.gated[p.PID] != nil && !isOpen(w.gated[p.PID])
 	}
 	if held {
 		return string(checks.AtGate)

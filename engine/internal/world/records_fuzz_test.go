@@ -35,15 +35,20 @@ func FuzzKeyboard(f *testing.F) {
 	f.Add([]byte("yex\x7fs\r日本\x7f\x17a b\x15\x03q\x04\x1a\n"))
 	f.Add([]byte(strings.Repeat("x", maxLine+9) + "\r"))
 	f.Fuzz(func(t *testing.T, keys []byte) {
-		for _, to := range []reader{readsLines, editsLines, secret, fullScreen} {
+		for _, to := range []reader{readsLines, secret} {
 			var k, replay keyboard
 			for _, b := range keys {
-				for _, a := range k.press(b, to) {
+				key, line := k.press(b, to)
+				for _, e := range lineEvents(key, line, to) {
+					a := e.Action
+					if key == "" {
+						break
+					}
 					_, named := Key(a.Press)
 					switch text := a.Type + a.Keys; {
 					case named == (text != ""):
 						t.Fatalf("%+v has no one verb", a)
-					case text != "" && (to == secret || to == fullScreen):
+					case text != "" && to == secret:
 						t.Fatalf("%q was kept", text)
 					case strings.ContainsAny(text, "\r\n\x03\x04\x1a\x1c"):
 						t.Fatalf("%q holds a named key", text)
@@ -51,7 +56,7 @@ func FuzzKeyboard(f *testing.F) {
 						for _, b := range []byte(a.Type) {
 							replay.press(b, to)
 						}
-						if again := replay.press('\r', to); len(again) != 1 || again[0].Type != a.Type {
+						if _, again := replay.press('\r', to); again != a.Type {
 							t.Fatalf("%q is replayed as %v", a.Type, again)
 						}
 					}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/statelabs/statelabs/engine/internal/proc"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
@@ -35,6 +36,13 @@ type shell struct {
 	// pasting is set while more is being sent than the terminal can hold.
 	pasting atomic.Bool
 
+	// editor is the unrecorded program that keys last went to, and unrecordedGroup
+	// the foreground job if the last look found that no recorded line started it.
+	editor          atomic.Pointer[process]
+	unrecordedGroup atomic.Int32
+	// line is the recorded line that bash is running, if any. The world's mutex guards it.
+	line string
+
 	mu         sync.Mutex
 	pty        *terminal.PTY
 	pid        int
@@ -48,7 +56,12 @@ type shell struct {
 	hooks, status int
 	prompted      bool
 	keyboard      keyboard
-	standIns      []chan struct{}
+	keysFor       reader
+	display       terminal.Display
+	// standIns are those that wait to be left, and expected names the programs
+	// that get one in this line.
+	standIns []*standIn
+	expected []string
 	// output is the latest output, and printed counts all there has been.
 	output  []byte
 	printed int
@@ -118,14 +131,7 @@ func (w *World) spawn(s *shell) (*supervisor.Process, error) {
 func (w *World) keepOpen(s *shell, p *supervisor.Process) {
 	for {
 		pty, _ := s.current()
-		var reader sync.WaitGroup
-		reader.Go(func() { w.relay(s, pty) })
-		select {
-		case <-p.Done:
-		case <-w.ctx.Done():
-		}
-		pty.Close()
-		reader.Wait()
+		w.relayUntilDone(s, pty, p)
 		if w.ctx.Err() != nil {
 			return
 		}
@@ -167,6 +173,27 @@ func (w *World) wakeCommands(s *shell) {
 	}
 }
 
+// relayUntilDone relays a process's output to a terminal, and closes its PTY
+// once it has ended and all that it printed has been read.
+func (w *World) relayUntilDone(s *shell, pty *terminal.PTY, p *supervisor.Process) {
+	// A PTY holds less than this, so any more is from a job that has outlived it.
+	const mostLeft = 256 << 10
+	relayed := make(chan struct{})
+	go func() {
+		defer close(relayed)
+		w.relay(s, pty)
+	}()
+	select {
+	case <-p.Done:
+	case <-w.ctx.Done():
+	}
+	for end := s.mark(); w.ctx.Err() == nil && !isOpen(relayed) && pty.HasOutput() && s.mark() < end+mostLeft; {
+		time.Sleep(closePoll / 4)
+	}
+	pty.Close()
+	<-relayed
+}
+
 func (w *World) relay(s *shell, pty *terminal.PTY) {
 	buf := make([]byte, 32<<10)
 	for {
@@ -188,6 +215,7 @@ func (w *World) print(s *shell, p []byte) {
 	}
 	s.output = append(s.output, p...)
 	s.printed += len(p)
+	s.display.Take(p)
 	s.mu.Unlock()
 	if w.config.Output != nil {
 		w.config.Output(s.name, p)
@@ -215,7 +243,7 @@ func (s *shell) foreground() []proc.Process {
 	if !ok {
 		return nil
 	}
-	return slices.DeleteFunc(append(proc.Descendants(pid), self), func(p proc.Process) bool { return p.Group != group || p.Dead })
+	return slices.DeleteFunc(append([]proc.Process{self}, proc.Descendants(pid)...), func(p proc.Process) bool { return p.Group != group || p.Dead })
 }
 
 // printedSince reports whether text is in what was printed after mark.

@@ -67,8 +67,9 @@ func (w *World) serve(conn *net.UnixConn) error {
 		return w.console(conn, m[1:])
 	case len(m) < 2 || w.shell(m[1]) == nil:
 		return errors.New("unknown message or terminal")
-	case kind == helper.MsgEditor:
-		w.standIn(conn, w.shell(m[1]))
+	case kind == helper.MsgEditor && len(m) == 3:
+		defer w.stir()
+		return w.serveEditor(conn, w.shell(m[1]), pid, m[2])
 	}
 	defer w.stir()
 	return helper.Send(conn, helper.ReplyOK)
@@ -79,14 +80,6 @@ func peer(conn *net.UnixConn) (pid int) {
 		_ = raw.Control(func(fd uintptr) { pid, _ = proc.Peer(int(fd)) })
 	}
 	return pid
-}
-
-func (w *World) standIn(conn net.Conn, s *shell) {
-	leave := make(chan struct{})
-	s.mu.Lock()
-	s.standIns = append(s.standIns, leave)
-	s.mu.Unlock()
-	w.hold(conn, leave)
 }
 
 // hold keeps a helper waiting until it is released or dies.

@@ -18,14 +18,24 @@ const (
 	// movingPoll is the slowest pace while Terraform is at work.
 	movingPoll = 16 * time.Millisecond
 	idlePoll   = time.Second
+	// filePoll is how often files are listed while a job is alive, so that a save
+	// from outside seldom falls between the same two listings as the job's work.
+	filePoll = 20 * time.Millisecond
 )
 
 func (w *World) watch() {
 	interval, rested := closePoll, time.Now()
 	timer := time.NewTimer(interval)
 	defer timer.Stop()
+	files := time.NewTimer(filePoll)
+	defer files.Stop()
 	for stirred := w.stirred; ; {
 		select {
+		case <-files.C:
+			began := time.Now()
+			if w.watchFiles() {
+				files.Reset(max(filePoll, 20*time.Since(began)))
+			}
 		case <-w.ctx.Done():
 			return
 		case <-stirred:
@@ -36,6 +46,7 @@ func (w *World) watch() {
 			began := time.Now()
 			snap := w.Look()
 			took := time.Since(began)
+			files.Reset(filePoll)
 			// However much is printed, looking takes a fifth of the time, or a look each frame.
 			stirred, rested = w.stirred, time.Now().Add(min(4*took, movingPoll/2))
 			interval = min(2*interval, idlePoll)
@@ -46,6 +57,20 @@ func (w *World) watch() {
 			timer.Reset(max(interval, min(2*took, idlePoll)))
 		}
 	}
+}
+
+// watchFiles finds edits without a whole look, and reports whether it is still needed.
+func (w *World) watchFiles() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.hasJobs() {
+		return false
+	}
+	if w.findEdits(); len(w.effects) > 0 {
+		w.scripted = nil
+		w.look(Event{})
+	}
+	return true
 }
 
 // Await returns the first snapshot from now on that satisfies reached. If the

@@ -18,6 +18,7 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/cloud"
 	"github.com/statelabs/statelabs/engine/internal/helper"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
+	"github.com/statelabs/statelabs/engine/internal/terminal"
 	"github.com/statelabs/statelabs/engine/internal/tools"
 	"github.com/statelabs/statelabs/engine/internal/workspace"
 	"github.com/statelabs/statelabs/labs"
@@ -46,8 +47,10 @@ type Config struct {
 	Isolate bool
 	// Sandbox confines it, for commands that are someone else's.
 	Sandbox bool
-	// Replay puts stand-ins in the place of editors and pagers.
+	// Replay finds no effects, and puts stand-ins in the place of editors, pagers
+	// and the programs in StandIns.
 	Replay     bool
+	StandIns   []string
 	Cols, Rows int
 	// Output, if set, receives what terminals print.
 	Output func(terminal string, p []byte)
@@ -71,7 +74,7 @@ const (
 	Prompted
 	// Recorded comes just before a Terraform command starts, and after it ends.
 	Recorded
-	// Edited comes before and after Edit.
+	// Edited comes before an effect is replayed, and after an edit.
 	Edited
 )
 
@@ -84,6 +87,15 @@ type Event struct {
 	// Unread counts, for Prompted, the bytes typed for the last program that
 	// it left for the shell to read.
 	Unread int
+	// Secret is the line that an Enter ends, if the terminal did not show it.
+	Secret string
+	// Effects and Gaps are what has happened since the last event with no
+	// recorded cause.
+	Effects []Effect
+	Gaps    []Gap
+
+	// started is the command that is about to start, for Recorded.
+	started *command
 }
 
 // World is a running world.
@@ -103,8 +115,9 @@ type World struct {
 	workers   sync.WaitGroup
 	// stirred wakes the watcher, because something may have changed.
 	stirred chan struct{}
-	edited  atomic.Bool
-	inbox   inbox
+	// typing counts the calls of Input that are under way.
+	typing atomic.Int32
+	inbox  inbox
 
 	// shellsMu guards only the map, so that keys never wait for a backend.
 	shellsMu sync.Mutex
@@ -124,6 +137,20 @@ type World struct {
 	lastLocks checks.Locks
 	timeline  []Entry
 	failure   error
+	// processes and listings are those of the last search for effects, and work
+	// is what has run since.
+	processes map[int]*process
+	listings  map[string]workspace.Listing
+	work      work
+	// replayedRan is set if a replayed program has run since the last look, and
+	// replayedRanBefore if one had before that look.
+	replayedRan, replayedRanBefore bool
+	requestsSeen                   int
+	// effects and gaps wait for the next event.
+	effects []Effect
+	gaps    []Gap
+	// launched holds the PTY of each command that Launch started, by its recorder's inner pid.
+	launched map[int]*terminal.PTY
 	// looked is closed and replaced after every look.
 	looked chan struct{}
 	latest Snapshot
@@ -133,7 +160,8 @@ type World struct {
 func Start(ctx context.Context, c Config) (_ *World, err error) {
 	w := &World{
 		config: c, shells: map[string]*shell{}, gates: map[string]chan struct{}{}, gated: map[int]chan struct{}{},
-		stirred: make(chan struct{}, 1), looked: make(chan struct{}),
+		launched: map[int]*terminal.PTY{},
+		stirred:  make(chan struct{}, 1), looked: make(chan struct{}),
 		access: map[backend.Backend]backend.Access{}, states: make([]checks.State, len(c.States)),
 	}
 	w.ctx, w.cancel = context.WithCancel(context.WithoutCancel(ctx))
@@ -184,20 +212,6 @@ func (w *World) Close() error {
 	}
 	return errors.Join(err, supervisor.RemoveDir(w.dir))
 }
-
-// Edit changes files as an editor would, and has that observed.
-func (w *World) Edit(change func() error) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.look(Event{Kind: Edited})
-	err := change()
-	w.edited.Store(true)
-	w.look(Event{Kind: Edited})
-	return err
-}
-
-// TakeEdited reports whether an editor has had keys since the last call.
-func (w *World) TakeEdited() bool { return w.edited.Swap(false) }
 
 func (w *World) stir() {
 	select {

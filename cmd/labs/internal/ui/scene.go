@@ -103,8 +103,11 @@ func (p *play) awaitChange() tea.Cmd {
 // refresh follows the engine, and saves when a step or an answer has changed.
 func (m *model) refresh() {
 	p := m.play
-	wasBlind := p.blind()
+	wasBlind, told := p.blind(), len(p.status.Unrecorded)
 	p.follow(p.scene.Status())
+	if notices := p.status.Unrecorded[told:]; len(notices) > 0 && !m.Demo {
+		m.message = notices[len(notices)-1]
+	}
 	if p.revealed() {
 		p.story = story(p.scene.Timeline())
 	}

@@ -1,0 +1,168 @@
+package world
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/statelabs/statelabs/engine/internal/proc"
+	"github.com/statelabs/statelabs/engine/internal/workspace"
+	"github.com/statelabs/statelabs/labs"
+)
+
+// maxEdit is the largest file whose change is recorded.
+const maxEdit = 256 << 10
+
+// workFolder is where the workspace is in the home folder.
+const workFolder = "work/"
+
+// scratch matches what programs keep for themselves: swap files, backups,
+// histories and caches. No mark depends on them, and some hold text from files
+// outside the lab.
+var scratch = regexp.MustCompile(`(^|/)(\.[^/]*\.sw[a-p]|\.sw[a-p]|\.?#[^/]*|4913|\.DS_Store|\.viminf[^/]*|\.lesshs.|\.[^/]*_history[^/]*)$|~$|^\.(cache|local)/`)
+
+// folder returns the folder that an action's Under names, or nil.
+func (w *World) folder(under string) *workspace.Workspace {
+	switch under {
+	case "":
+		return w.Files
+	case "home", "tmp":
+		return w.Files.Beside(under)
+	}
+	return nil
+}
+
+// List lists the home folder, which has the workspace in it, or "tmp".
+func (w *World) List(under string) workspace.Listing { return w.folder(under).List() }
+
+// ReadHome returns the start of a file in the home folder.
+func (w *World) ReadHome(name string) string {
+	data, _ := w.folder("home").Read(name, maxWatched)
+	return string(data)
+}
+
+// Edit writes or removes a file as an editor would, and has that observed.
+func (w *World) Edit(a labs.Action) (err error) {
+	folder := w.folder(a.Under)
+	if folder == nil {
+		return fmt.Errorf("a lab has no folder %.40q", a.Under)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.look(Event{Kind: Edited})
+	if a.Remove != "" {
+		err = folder.Remove(a.Remove)
+	} else if err = folder.Write(a.Write, append([]byte(a.Text), a.Data...)); err == nil && a.Executable {
+		err = folder.MakeExecutable(a.Write)
+	}
+	w.work.named = append(w.work.named, path.Join(folder.Dir(), a.Write+a.Remove))
+	w.look(Event{Kind: Edited})
+	return err
+}
+
+// findEdits adds an effect for each change to a file that a replay would not
+// make by itself. The caller holds w.mu.
+func (w *World) findEdits() {
+	w.census()
+	before, changed := w.listings, map[string][]string{}
+	w.listings = map[string]workspace.Listing{}
+	for _, under := range []string{"home", "tmp"} {
+		w.listings[under] = w.List(under)
+		if paths := w.listings[under].Changed(before[under]); len(paths) > 0 && before != nil {
+			changed[under] = paths
+		}
+		if w.listings[under].Full() && !before[under].Full() {
+			w.warn(TooManyFiles, "")
+		}
+	}
+	ran := w.work
+	w.replayedRan = w.replayedRan || ran.replayed
+	if w.work = (work{}); len(changed) == 0 {
+		return
+	}
+	// What ran during the listing may have made these changes, or the next.
+	w.census()
+	ran.add(w.work)
+	for _, under := range []string{"home", "tmp"} {
+		paths := changed[under]
+		for i, name := range paths {
+			full := path.Join(w.dir, under, name)
+			switch {
+			case scratch.MatchString(name):
+			case strings.HasSuffix(name, "/") && i+1 < len(paths) && strings.HasPrefix(paths[i+1], name):
+				// Writing what is in a folder makes the folder.
+			case strings.HasSuffix(name, ".git/index") && len(paths) <= 2 && w.listings[under][name].Size == before[under][name].Size:
+				// An editor's Git plug-in has only refreshed the times in it.
+			case slices.Contains(ran.named, full) && !strings.HasSuffix(name, "/"),
+				!ran.replayed && !slices.ContainsFunc(ran.commands, func(c *command) bool { return w.mayHaveWritten(c, full, name) }):
+				_, existed := before[under][name]
+				w.recordEdit(under, name, existed)
+			}
+		}
+	}
+}
+
+// mayHaveWritten reports whether a file is one that a Terraform command writes:
+// a state or its lock, its working data, or a file that it was given.
+func (w *World) mayHaveWritten(c *command, full, name string) bool {
+	base := path.Base(name)
+	return strings.HasSuffix(name, "/") || slices.Contains(c.Args, "fmt") ||
+		strings.Contains(name, ".tfstate") || strings.Contains(name, ".terraform") || strings.HasSuffix(name, ".lock.info") ||
+		slices.ContainsFunc(w.config.States, func(s State) bool { return strings.HasPrefix(base, path.Base(s.Key)) }) ||
+		slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasSuffix(arg, base) }) ||
+		slices.ContainsFunc(c.settings, func(entry string) bool { return strings.HasSuffix(entry, base) }) ||
+		// A replay redirects its output only if it runs the line that did.
+		!c.unrecorded() && (slices.Contains(c.files, full) || slices.Contains(proc.OpenFiles(c.pid), full))
+}
+
+func (w *World) recordEdit(under, name string, existed bool) {
+	stamp, exists := w.listings[under][name]
+	if inside, ok := strings.CutPrefix(name, workFolder); ok && under == "home" && inside != "" {
+		under, name = "", inside
+	}
+	a := labs.Action{Under: under, Write: name, Executable: stamp.Mode&0o100 != 0}
+	switch {
+	case !utf8.ValidString(name) || stamp.Mode&os.ModeSymlink != 0:
+		w.warn(OddFile, name)
+		return
+	case stamp.Size > maxEdit:
+		w.warn(LargeFile, name)
+		return
+	case !exists:
+		a.Write, a.Remove = "", name
+	case !strings.HasSuffix(name, "/"):
+		data, ok := w.folder(under).Read(name, maxEdit)
+		if !ok {
+			return
+		}
+		if utf8.Valid(data) && !bytes.ContainsRune(data, 0) {
+			a.Text = string(data)
+		} else {
+			a.Data = data
+		}
+	}
+	w.effects = append(w.effects, Effect{Action: a, New: !existed})
+}
+
+// warnOfSavesOutside is for an unrecorded program that has ended.
+func (w *World) warnOfSavesOutside(p *process) {
+	for name, was := range p.named {
+		if !strings.HasPrefix(name, w.dir+"/") && !lastWritten(name).Equal(was) {
+			w.warn(OutsideFile, name)
+		}
+	}
+}
+
+// lastWritten returns the zero time for anything but a regular file.
+func lastWritten(name string) time.Time {
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+		return info.ModTime()
+	}
+	return time.Time{}
+}

@@ -1,0 +1,81 @@
+package world
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/statelabs/statelabs/engine/internal/backend"
+	"github.com/statelabs/statelabs/engine/internal/helper"
+	"github.com/statelabs/statelabs/engine/internal/supervisor"
+	"github.com/statelabs/statelabs/engine/internal/terminal"
+	"github.com/statelabs/statelabs/labs"
+)
+
+// Launch starts a Terraform command that a learner ran from inside another
+// program. It counts as its terminal's and prints there, but has a PTY of its own.
+func (w *World) Launch(a labs.Action) error {
+	s := w.shell(a.In)
+	if s == nil || a.Start[0] != w.config.Tool.Name || w.config.Tool.Path == "" {
+		return errors.New("only the lab's tool can be started, in one of its terminals")
+	}
+	env := w.environment(s.name)
+	for _, entry := range a.Env {
+		if helper.IsSetting(entry) {
+			env = setVariable(env, entry)
+		}
+	}
+	// The command cannot report before its PTY is known.
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	p, err := w.supervisor.Run(supervisor.Command{
+		Path: filepath.Join(w.dir, "bin", a.Start[0]), Args: a.Start, Env: env, Dir: cmp.Or(a.Dir, w.Files.Dir()),
+		Cols: w.config.Cols, Rows: w.config.Rows,
+	})
+	if err != nil {
+		return err
+	}
+	pty := terminal.New(p.Master, p.Slave)
+	w.launched[p.Inner] = pty
+	w.workers.Go(func() { w.relayUntilDone(s, pty, p) })
+	return nil
+}
+
+// Reply gives a line to a command that Launch started.
+func (w *World) Reply(id, line string) {
+	w.mu.Lock()
+	c := w.caller(backend.Caller{Command: id})
+	w.mu.Unlock()
+	if c != nil && c.pty != nil {
+		w.emit(Event{Kind: Edited})
+		_, _ = c.pty.Write([]byte(line[:min(len(line), maxLine-1)] + "\n"))
+		w.stir()
+	}
+}
+
+// Signal sends a signal to a command, unless that has ended or is on its way out.
+func (w *World) Signal(id, name string) error {
+	signal := unix.SignalNum("SIG" + name)
+	if signal == 0 {
+		return fmt.Errorf("there is no signal %.20q", name)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.look(Event{Kind: Edited})
+	c := w.caller(backend.Caller{Command: id})
+	if c == nil || !c.live() || c.pid == 0 || c.stopping && signal == syscall.SIGINT {
+		return nil
+	}
+	c.stopping = c.stopping || signal == syscall.SIGINT
+	if signal == syscall.SIGCONT {
+		// Ctrl-Z stops the recorder too.
+		_ = syscall.Kill(c.recorder, signal)
+	}
+	_ = syscall.Kill(c.pid, signal)
+	w.stir()
+	return nil
+}

@@ -1,0 +1,179 @@
+package world
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/statelabs/statelabs/engine/internal/proc"
+	"github.com/statelabs/statelabs/labs"
+)
+
+// A replay runs the learner's lines again, so what those did needs no record.
+// It does not run a program whose keys were not recorded, such as an editor or
+// tmux, nor anything outside the lab. What those did is recorded as an Effect.
+// This file tells the two apart, by which processes ran between two looks.
+
+// process is what is remembered of one of the world's processes.
+type process struct {
+	pid    int
+	parent *process
+	// unrecorded is set if a replay does not run it, nor what it starts.
+	unrecorded atomic.Bool
+	// command is set if it is the recorder of one.
+	command atomic.Pointer[command]
+
+	// shell is set if it is a terminal's bash.
+	shell *shell
+	// named holds the paths among an unrecorded program's arguments, each with
+	// the time at which it had last been written when the program was first seen.
+	named  map[string]time.Time
+	ran    time.Duration
+	reaped int
+}
+
+// replayed reports whether a replay runs the process. It runs every Terraform
+// command, whoever started it.
+func (p *process) replayed() bool {
+	return p == nil || p.command.Load() != nil || !p.startedUnrecorded()
+}
+
+// startedUnrecorded reports whether no recorded line accounts for the process.
+func (p *process) startedUnrecorded() bool { return p.unrecorded.Load() || !p.parent.replayed() }
+
+// terraform returns the command of which p is the recorder or the tool itself.
+func (p *process) terraform() *command {
+	if c := p.command.Load(); c != nil || p.parent == nil {
+		return c
+	}
+	return p.parent.command.Load()
+}
+
+// work says which processes have run in some span of time.
+type work struct {
+	// replayed is set if any but Terraform has that a replay runs too.
+	replayed bool
+	// commands are the Terraform commands that have.
+	commands []*command
+	// named are the paths given to the unrecorded programs that have.
+	named []string
+}
+
+func (k *work) add(more work) {
+	k.replayed = k.replayed || more.replayed
+	k.commands, k.named = append(k.commands, more.commands...), append(k.named, more.named...)
+}
+
+// compound matches a line that may do more than run one program.
+var compound = regexp.MustCompile("[;&|<>(`\n]")
+
+// census brings w.processes up to date, and adds what has run since the last
+// census to w.work. The caller holds w.mu.
+func (w *World) census() {
+	shells := map[int]*shell{}
+	for _, s := range w.allShells() {
+		_, pid := s.current()
+		shells[pid] = s
+	}
+	before, all := w.processes, map[int]*process{}
+	var ran, orphans []*process
+	for _, seen := range proc.Descendants(w.supervisor.PID()) {
+		p, known := before[seen.PID]
+		if !known {
+			p = &process{pid: seen.PID, parent: all[seen.Parent]}
+			if s := shells[seen.Parent]; s != nil && s.line == "" {
+				p.unrecorded.Store(true)
+			}
+		}
+		all[p.pid], p.shell = p, shells[p.pid]
+		clock := proc.Ran(p.pid)
+		// A clock of 0 is one that cannot be read.
+		busy := seen.Running || clock != p.ran || clock == 0 && !seen.Dead
+		switch {
+		case !known && p.parent == nil && p.shell == nil:
+			orphans = append(orphans, p)
+		case p.command.Load() == nil && p.terraform() != nil && seen.Reaped != p.reaped:
+			// A provisioner has come and gone.
+			w.work.replayed = true
+		case busy:
+			ran = append(ran, p)
+		}
+		p.ran, p.reaped = clock, seen.Reaped
+	}
+	left := map[*process]bool{}
+	for pid, p := range before {
+		if all[pid] == nil {
+			ran, left[p.parent] = append(ran, p), left[p.parent] || !p.replayed()
+			w.warnOfSavesOutside(p)
+		}
+	}
+	for _, p := range ran {
+		for path := range p.named {
+			w.work.named = append(w.work.named, path)
+		}
+		switch c := p.terraform(); {
+		case !p.replayed():
+		case c != nil:
+			w.work.commands = append(w.work.commands, c)
+		case p.shell != nil && all[p.pid] != nil && (p.shell.line == "" || left[p] && !compound.MatchString(p.shell.line)):
+			// Bash has only read keys, or collected the editor that was its whole line.
+		default:
+			w.work.replayed = true
+		}
+	}
+	for _, p := range orphans {
+		// Its parent has gone unseen, and was one of those that ran.
+		p.unrecorded.Store(!w.work.replayed)
+	}
+	w.processes = all
+}
+
+// hasJobs reports whether anything that a replay runs, other than Terraform, is alive.
+func (w *World) hasJobs() bool {
+	for _, p := range w.processes {
+		if p.replayed() && p.terraform() == nil && (p.shell == nil || p.shell.line != "") {
+			return true
+		}
+	}
+	return false
+}
+
+// stopRecording notes that a program in a terminal takes keys that are not
+// recorded, and returns it. The caller holds w.mu.
+func (w *World) stopRecording(s *shell, program proc.Process) *process {
+	if w.processes[program.PID] == nil {
+		w.census()
+	}
+	p := w.processes[program.PID]
+	if p == nil || p.named != nil {
+		return p
+	}
+	args, folder := proc.Invocation(p.pid)
+	p.named = map[string]time.Time{}
+	for _, arg := range args[1:] {
+		if !filepath.IsAbs(arg) {
+			arg = filepath.Join(folder, arg)
+		}
+		p.named[arg] = lastWritten(arg)
+	}
+	if !p.replayed() {
+		return p
+	}
+	p.unrecorded.Store(true)
+	// What tmux or screen shows is run by a server, which is the same program.
+	for pid, other := range w.processes {
+		if seen, _ := proc.Look(pid); seen.Parent == w.supervisor.PID() && other.shell == nil && proc.Executable(pid) == proc.Executable(p.pid) {
+			other.unrecorded.Store(true)
+		}
+	}
+	names := []string{filepath.Base(args[0])}
+	if program.Name != names[0] && !strings.Contains(program.Name, " ") {
+		// A script has its own name, and its interpreter's in its arguments.
+		names = append(names, program.Name)
+	}
+	w.effects = append(w.effects, Effect{Action: labs.Action{In: s.name, StandIns: slices.DeleteFunc(names, func(name string) bool { return !canStandIn(name) })}})
+	return p
+}

@@ -1,0 +1,201 @@
+package world
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/statelabs/statelabs/engine/internal/helper"
+	"github.com/statelabs/statelabs/engine/internal/proc"
+	"github.com/statelabs/statelabs/labs"
+)
+
+// maxStandIns is far more full-screen programs than anyone uses in a scene.
+const maxStandIns = 100
+
+// usualStandIns are never run in a replay, whether or not a line names them.
+// Lines of earlier releases name none, and a pager may open in a replay's
+// smaller terminal where the learner got none.
+func usualStandIns() []string {
+	return []string{
+		helper.Editor, "vi", "vim", "vim.basic", "vim.tiny", "view", "nvim", "nano", "pico", "emacs", "micro", "hx", "joe",
+		"mcedit", "editor", "sensible-editor", "code", "less", "more", "most", "pager", "man", "top", "htop",
+	}
+}
+
+var programName = regexp.MustCompile(`^\w[\w.+-]{0,39}$`)
+
+// canStandIn reports whether a name is a program's, and none of the lab's own.
+func canStandIn(name string) bool {
+	own := append(helper.Tools(), helper.Gate, helper.Cloud, helper.CI, helper.Recorder, helper.Witness, "bash", "sh")
+	return programName.MatchString(name) && !slices.Contains(own, name)
+}
+
+// standIns returns every name that a replay puts a helper under.
+func (c Config) standIns() []string {
+	names := slices.DeleteFunc(slices.Clone(c.StandIns), func(name string) bool { return !canStandIn(name) })
+	slices.Sort(names)
+	names = slices.Compact(names)
+	names = append(names[:min(len(names), maxStandIns)], usualStandIns()...)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// ExpectStandIns says which programs are not to run in a terminal's next line.
+func (w *World) ExpectStandIns(terminal string, names []string) {
+	if s := w.shell(terminal); s != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.expected = names
+	}
+}
+
+func (s *shell) standsIn(program string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Contains(s.expected, program) || slices.Contains(usualStandIns(), program)
+}
+
+// isEditor reports whether a process is one whose keys are not recorded, or its
+// counterpart in a replay. The caller holds w.mu unless this is a replay.
+func (w *World) isEditor(s *shell, p proc.Process) bool {
+	if w.config.Replay {
+		return s.standsIn(p.Name)
+	}
+	known := w.processes[p.PID]
+	return known != nil && known.named != nil
+}
+
+// serveEditor tells a helper that is in an editor's place what to do.
+func (w *World) serveEditor(conn net.Conn, s *shell, pid int, name string) error {
+	switch path := w.find(name); {
+	case !w.config.Replay:
+		return w.superviseEditor(conn, s, pid)
+	case path != "" && !s.standsIn(name):
+		return helper.Send(conn, helper.ReplyOK, helper.EditorExec, path)
+	case !s.standsIn(name):
+		return fmt.Errorf("%s: command not found", name)
+	}
+	held := &standIn{pid: pid, leave: make(chan struct{})}
+	s.mu.Lock()
+	s.standIns = append(s.standIns, held)
+	s.mu.Unlock()
+	if err := helper.Send(conn, helper.ReplyOK, helper.EditorHold); err != nil {
+		return err
+	}
+	w.hold(conn, held.leave)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return helper.Send(conn, strconv.Itoa(held.status))
+}
+
+// find returns the path of one of the machine's programs, or "".
+func (w *World) find(name string) string {
+	for _, dir := range filepath.SplitList(w.path())[1:] {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// superviseEditor looks at the files before the learner's editor starts and
+// after it ends, while the program that opened it is held still.
+func (w *World) superviseEditor(conn net.Conn, s *shell, pid int) error {
+	w.mu.Lock()
+	w.look(Event{})
+	p := w.processes[pid]
+	replayed := p != nil && p.replayed()
+	if seen, ok := proc.Look(pid); ok {
+		w.stopRecording(s, seen)
+	}
+	w.look(Event{})
+	w.mu.Unlock()
+
+	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
+	if editor == "" || editor == helper.Editor {
+		editor = filepath.Base(cmp.Or(w.find("editor"), w.find("vi"), w.find("nano"), "vi"))
+	}
+	if err := helper.Send(conn, helper.ReplyOK, helper.EditorRun, w.config.Bash, "-c", editor+` "$@"`, helper.Editor); err != nil {
+		return err
+	}
+	m, err := helper.Receive(conn)
+	if err != nil {
+		return err
+	}
+	status, _ := strconv.Atoi(m[len(m)-1])
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.look(Event{})
+	if replayed {
+		w.effects = append(w.effects, Effect{Action: labs.Action{In: s.name, Leave: &status}})
+		w.look(Event{})
+	}
+	return helper.Send(conn, helper.ReplyOK)
+}
+
+// standIn is a helper that holds an editor's place in a replay.
+type standIn struct {
+	pid, status int
+	leave       chan struct{}
+}
+
+// FeedsPager reports whether a terminal's job has a program at work beside its
+// editor or pager, other than those that started it.
+func (w *World) FeedsPager(name string) bool {
+	s := w.shell(name)
+	if s == nil {
+		return false
+	}
+	job := s.foreground()
+	var own []int
+	for _, p := range job {
+		if s.standsIn(p.Name) {
+			own = append(append(own, p.PID), proc.Ancestors(p.PID)...)
+		}
+	}
+	return slices.ContainsFunc(job, func(p proc.Process) bool { return !slices.Contains(own, p.PID) })
+}
+
+// LeaveEditor ends some of the processes that Editors has returned.
+func (w *World) LeaveEditor(name string, status int, pids []int) {
+	s := w.shell(name)
+	if s == nil {
+		return
+	}
+	for _, pid := range pids {
+		// One that was started by its full path is the real thing.
+		if _, alive := proc.Look(pid); alive && !proc.RunsThisProgram(pid) {
+			_ = syscall.Kill(pid, syscall.SIGTERM)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.standIns = slices.DeleteFunc(s.standIns, func(held *standIn) bool {
+		leaves := slices.Contains(pids, held.pid)
+		if leaves {
+			held.status = status
+			close(held.leave)
+		}
+		return leaves
+	})
+}
+
+// Editors returns the pids of the editors and pagers in a replayed terminal's foreground.
+func (w *World) Editors(name string) (pids []int) {
+	if s := w.shell(name); s != nil {
+		for _, p := range s.foreground() {
+			if s.standsIn(p.Name) {
+				pids = append(pids, p.PID)
+			}
+		}
+	}
+	return pids
+}

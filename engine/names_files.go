@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// This file has the references for the names that commands make up: files with
+// a time or a pid in their name, and Git's commits.
+
+var (
+	// varying matches the part of a file's name that differs from run to run.
+	varying = regexp.MustCompile(`\d{4,}|^tmp\.\w{10}`)
+	// mayVary matches a text that could hold such a name.
+	mayVary   = regexp.MustCompile(`\d{4}|tmp\.\w{10}`)
+	notInName = regexp.MustCompile(`[^\w.-]`)
+	// A whole ID is replaced only in a single line, since Git's own files hold them.
+	shortCommit = regexp.MustCompile(`\b[0-9a-f]{6,39}\b`)
+	wholeCommit = regexp.MustCompile(`\b[0-9a-f]{40}\b`)
+	commitName  = regexp.MustCompile(`^commit\.(\d+)\.(\d+)$`)
+)
+
+// noteWritten takes the name of a file that an edit made. A replay gives it the
+// same name, so it needs no reference.
+func (n *names) noteWritten(name string) {
+	if varying.MatchString(path.Base(name)) {
+		n.written = append(n.written, path.Base(name))
+	}
+}
+
+// madeUpFiles returns each such file's name by its reference. file.saved-N.tfplan.2
+// is the second oldest whose name is "saved-", some digits and ".tfplan".
+func (n *names) madeUpFiles() map[string]string {
+	files, count := map[string]string{}, map[string]int{}
+	for _, under := range []string{"home", "tmp"} {
+		for _, name := range n.world.List(under).OldestFirst() {
+			base := path.Base(name)
+			if varying.MatchString(base) && !strings.Contains(name, ".git/") && !slices.Contains(n.written, base) {
+				shape := notInName.ReplaceAllString(varying.ReplaceAllString(base, "N"), "_")
+				count[shape]++
+				files["file."+shape+"."+strconv.Itoa(count[shape])] = base
+			}
+		}
+	}
+	return files
+}
+
+// commits returns the commits that the repositories in the home folder have
+// been at, in the order of their logs. Their IDs differ when a state is in them.
+func (n *names) commits() []string {
+	var all []string
+	for _, name := range slices.Sorted(maps.Keys(n.world.List("home"))) {
+		if !strings.HasSuffix(name, ".git/logs/HEAD") {
+			continue
+		}
+		for line := range strings.Lines(n.world.ReadHome(name)) {
+			if fields := strings.Fields(line); len(fields) > 1 && len(fields[1]) == 40 && !slices.Contains(all, fields[1]) {
+				all = append(all, fields[1])
+			}
+		}
+	}
+	return all
+}
+
+// madeUpValue returns the value of file.SHAPE.N, or of commit.N.LENGTH.
+func (n *names) madeUpValue(name string) (string, bool) {
+	if strings.HasPrefix(name, "file.") {
+		value, ok := n.madeUpFiles()[name]
+		return value, ok
+	}
+	if m := commitName.FindStringSubmatch(name); m != nil {
+		i, _ := strconv.Atoi(m[1])
+		length, _ := strconv.Atoi(m[2])
+		if all := n.commits(); i >= 1 && i <= len(all) {
+			return all[i-1][:min(length, 40)], true
+		}
+	}
+	return "", false
+}
+
+// offerMadeUp adds the references for the made-up names that a text may hold.
+func (n *names) offerMadeUp(text string, refs map[string]string) {
+	if mayVary.MatchString(text) {
+		for name, value := range n.madeUpFiles() {
+			refs[value] = cmp.Or(refs[value], name)
+		}
+	}
+	ids := shortCommit.FindAllString(text, maxActions)
+	if !strings.Contains(text, "\n") {
+		ids = append(ids, wholeCommit.FindAllString(text, maxActions)...)
+	}
+	if len(ids) == 0 {
+		return
+	}
+	for i, commit := range n.commits() {
+		for _, id := range ids {
+			if strings.HasPrefix(commit, id) {
+				refs[id] = "commit." + strconv.Itoa(i+1) + "." + strconv.Itoa(len(id))
+			}
+		}
+	}
+}
