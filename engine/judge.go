@@ -171,23 +171,37 @@ func (j *judge) step(id string) *step {
 	return nil
 }
 
-func (j *judge) answer(id, text string) error {
+// answer gives an answer, and returns the place from 1 of the option that it
+// chose, or 0 if it was typed. A replay passes the place that was recorded.
+func (j *judge) answer(id, text string, place int) (int, error) {
+	q, err := j.asked(id)
+	if err != nil {
+		return 0, err
+	}
+	if err := q.give(q.recordedText(text, place)); err != nil {
+		return 0, err
+	}
+	return q.option(q.given) + 1, nil
+}
+
+// asked returns a question or a prediction, if this is the time to answer it.
+func (j *judge) asked(id string) (*question, error) {
 	named := func(q *question) bool { return q.ID == id }
 	for _, s := range j.steps {
 		if i := slices.IndexFunc(s.predictions, named); i >= 0 {
 			if s.observed {
-				return fmt.Errorf("%s has been measured, so it is too late to predict it", id)
+				return nil, fmt.Errorf("%s has been measured, so it is too late to predict it", id)
 			}
-			return s.predictions[i].give(text)
+			return s.predictions[i], nil
 		}
 		if i := slices.IndexFunc(s.questions, named); i >= 0 {
 			if !s.observed {
-				return fmt.Errorf("%s is asked once its step's checklist is done", id)
+				return nil, fmt.Errorf("%s is asked once its step's checklist is done", id)
 			}
-			return s.questions[i].give(text)
+			return s.questions[i], nil
 		}
 	}
-	return fmt.Errorf("this scene has no question %q", id)
+	return nil, fmt.Errorf("this scene has no question %q", id)
 }
 
 func (s *step) passed() bool {

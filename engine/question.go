@@ -1,13 +1,16 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 
 	"github.com/statelabs/statelabs/labs"
 )
@@ -50,34 +53,52 @@ func (q *question) give(text string) error {
 }
 
 func (q *question) take(text string) error {
+	chosen := q.option(text)
 	switch {
 	case q.closed:
 		return fmt.Errorf("%s takes one answer, before the next step is done", q.ID)
 	case utf8.RuneCountInString(text) > maxAnswer:
 		return fmt.Errorf("an answer can be %d characters long; give just the value", maxAnswer)
-	case slices.ContainsFunc(q.Options, func(o labs.Option) bool { return o.Text == text }):
-		// Two options may differ only in what plainAnswer forgives.
-		q.given = text
-		return nil
+	case chosen >= 0:
+		q.given = q.Options[chosen].Text
 	case plainAnswer(text) == "":
 		return errors.New("the answer is empty")
 	case len(q.Options) == 0:
 		q.given = strings.TrimSpace(text)
-		return nil
+	default:
+		return fmt.Errorf("%q is not one of the options of %s", text, q.ID)
 	}
-	for _, o := range q.Options {
-		if plainAnswer(o.Text) == plainAnswer(text) {
-			q.given = o.Text
-			return nil
-		}
-	}
-	return fmt.Errorf("%q is not one of the options of %s", text, q.ID)
+	return nil
 }
 
-// plainAnswer forgives letter case, spacing, the quotes and comma that come
-// along when a value is copied out of JSON, and what a word processor or a chat
-// does to quotes and dashes.
+// option returns the index of the option that has or had this text, or -1.
+func (q *question) option(text string) int {
+	// Two options may differ only in what plainAnswer forgives.
+	if i := slices.IndexFunc(q.Options, func(o labs.Option) bool { return slices.Contains(o.Wordings(), text) }); i >= 0 {
+		return i
+	}
+	plain := plainAnswer(text)
+	return slices.IndexFunc(q.Options, func(o labs.Option) bool {
+		return plain != "" && slices.ContainsFunc(o.Wordings(), func(w string) bool { return plainAnswer(w) == plain })
+	})
+}
+
+// recordedText returns the text to give for a recorded answer. Its place, from
+// 1, stands in for a text that no option has any longer.
+func (q *question) recordedText(text string, place int) string {
+	if q.option(text) < 0 && place >= 1 && place <= len(q.Options) {
+		return q.Options[place-1].Text
+	}
+	return text
+}
+
+// plainAnswer forgives letter case, full-width characters, spacing, the quotes
+// and comma that come along when a value is copied out of JSON, and what a word
+// processor or a chat does to quotes and dashes.
 func plainAnswer(text string) string {
+	text = norm.NFC.String(cases.Fold().String(width.Fold.String(text)))
+	// Turkish pairs I with ı and İ with i. The language is not known, so all four match.
+	text = strings.NewReplacer("ı", "i", "i\u0307", "i").Replace(text)
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case unicode.Is(unicode.Cf, r):
@@ -89,7 +110,7 @@ func plainAnswer(text string) string {
 		case strings.ContainsRune("“”„«»", r):
 			return '"'
 		}
-		return unicode.ToLower(r)
+		return r
 	}, text)
 	return strings.Trim(strings.Join(strings.Fields(text), " "), " \"'`,")
 }
@@ -101,12 +122,12 @@ func (q *question) accepts(value string) bool {
 // rightAnswer returns "" while the answer is not known.
 func (q *question) rightAnswer() string {
 	for _, o := range q.Options {
-		if slices.Contains(q.accepted, cmp.Or(o.Is, o.Text)) {
+		if slices.ContainsFunc(o.Values(), func(v string) bool { return slices.Contains(q.accepted, v) }) {
 			return o.Text
 		}
 	}
 	for _, o := range q.Options {
-		if o.Right || q.accepts(cmp.Or(o.Is, o.Text)) {
+		if o.Right || slices.ContainsFunc(o.Values(), q.accepts) {
 			return o.Text
 		}
 	}

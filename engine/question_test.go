@@ -43,3 +43,37 @@ func TestOptionsThatDifferOnlyInCaseStayApart(t *testing.T) {
 		}
 	}
 }
+
+func TestAnswersFromOtherKeyboards(t *testing.T) {
+	for _, c := range []struct {
+		want, typed string
+		right       bool
+	}{
+		{"412", "４１２", true}, {"0a1b-2c", "０Ａ１ｂ－２ｃ", true}, {"412", "４１３", false},
+		{"açık", "AÇIK", true}, {"AÇIK", "açık", true}, {"kilit", "KİLİT", true}, {"ID", "ıd", true},
+		{"açık", "ac\u0327ık", true}, {"açık", "acık", false}, {"straße", "STRASSE", true},
+	} {
+		if got := answered(t, labs.Question{Answer: []string{c.want}}, c.typed); got.Right != c.right {
+			t.Errorf("%q for %q: right is %v", c.typed, c.want, got.Right)
+		}
+	}
+}
+
+func TestARecordedChoiceIsFoundByItsTextAndThenItsPlace(t *testing.T) {
+	spec := labs.Question{Answer: []string{"Red"}, Options: []labs.Option{{Text: "Blue"}, {Text: "Crimson", Was: []string{"Red"}}}}
+	for _, c := range []struct {
+		text  string
+		place int
+		right bool
+	}{{"Crimson", 1, true}, {"Blue", 2, false}, {"Red", 0, true}, {"red", 1, true}, {"Scarlet", 2, true}, {"Navy", 1, false}} {
+		text := (&question{Question: spec}).recordedText(c.text, c.place)
+		if got := answered(t, spec, text); got.Right != c.right {
+			t.Errorf("%+v was taken as %q", c, got.Given)
+		}
+	}
+	for _, place := range []int{-1, 0, 3} {
+		if q := (&question{Question: spec}); q.give(q.recordedText("Scarlet", place)) == nil {
+			t.Errorf("place %d chose %q", place, q.given)
+		}
+	}
+}

@@ -48,7 +48,7 @@ func (s *Scene) repeat(ctx context.Context, a labs.Action) error {
 	switch {
 	case a.Answer != "":
 		// An answer that is not wanted at this point earns nothing, and is all.
-		_ = s.Answer(a.Answer, a.Text)
+		_ = s.giveAnswer(a.Answer, a.Text, a.Option)
 		return nil
 	case a.Run == "" && snap.Terminals[a.In].Prompting && !s.world.Replaced(a.In):
 		// Its program has already ended, and the shell must not get the keys.

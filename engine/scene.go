@@ -30,6 +30,7 @@ type Scene struct {
 	runner   *Runner
 	spec     labs.Scene
 	version  string
+	edition  string
 	backends loan
 	world    *world.World
 	changed  chan struct{}
@@ -58,7 +59,7 @@ func (r *Runner) start(ctx context.Context, sceneID string, d Display, replay bo
 	if !ok {
 		return nil, r.noScene(sceneID)
 	}
-	s := &Scene{runner: r, spec: spec, version: r.lab.Version(sceneID), changed: make(chan struct{}, 1)}
+	s := &Scene{runner: r, spec: spec, version: r.lab.Version(sceneID), edition: r.lab.Edition(sceneID), changed: make(chan struct{}, 1)}
 	s.prompter.left = slices.Clone(spec.Cues)
 	s.prompter.ctx, s.prompter.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	config := world.Config{
@@ -157,7 +158,7 @@ func (s *Scene) Facts() checks.Facts { return s.snapshot().Facts }
 func (s *Scene) Attempt() Attempt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	a := Attempt{Scene: s.spec.ID, Version: s.version}
+	a := Attempt{Scene: s.spec.ID, Version: s.version, Edition: s.edition}
 	s.recorder.fill(&a, s.judge.status(), s.latest)
 	for _, step := range s.judge.status().Steps {
 		if step.Hints > 0 {
@@ -189,13 +190,17 @@ func (s *Scene) AtShell(terminal string) bool { return s.world.AtShell(terminal)
 
 // Answer answers a question, once its step is observed, or a prediction, until
 // then. For a choice, text is the option's text.
-func (s *Scene) Answer(id, text string) error {
+func (s *Scene) Answer(id, text string) error { return s.giveAnswer(id, text, 0) }
+
+// giveAnswer also takes the place that a recorded answer's option had.
+func (s *Scene) giveAnswer(id, text string, place int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.judge.answer(id, text); err != nil {
+	place, err := s.judge.answer(id, text, place)
+	if err != nil {
 		return err
 	}
-	s.recorder.add(labs.Action{Answer: id, Text: text}, s.latest)
+	s.recorder.add(labs.Action{Answer: id, Text: text, Option: place}, s.latest)
 	s.notify()
 	s.recorder.notePassed(s.judge.status(), false)
 	return nil

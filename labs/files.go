@@ -1,9 +1,6 @@
 package labs
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -87,64 +84,4 @@ func spread(files map[string][]byte, copies map[string]string) (map[string][]byt
 		}
 	}
 	return all, nil
-}
-
-// Version identifies what decides a scene's marks: its files, set-up, rules,
-// checks and answers. Rewording a hint or a label does not change it.
-func (l *Lab) Version(sceneID string) string {
-	scene, _ := l.Scene(sceneID)
-	files, _ := l.Files(scene) // Load has shown that they can be read.
-	parts := []any{l.State, files, scene.Setup}
-	unusual := func(s State) bool { return s.ID != "" || s.Key != l.State || s.Workspace != "" || s.Table }
-	if slices.ContainsFunc(scene.States, unusual) || len(scene.Copies) > 0 {
-		parts = append(parts, scene.States, scene.Copies)
-	}
-	for _, cue := range scene.Cues {
-		parts = append(parts, cue.If, cue.Do)
-	}
-	for _, rule := range scene.Never {
-		parts = append(parts, rule.If)
-	}
-	for _, step := range scene.Steps {
-		parts = append(parts, step.ID, step.Points)
-		for _, c := range step.Checks {
-			parts = append(parts, c.Condition)
-		}
-		for _, q := range step.Questions {
-			parts = append(parts, q.ID, q.Answer)
-			if q.Once {
-				parts = append(parts, "once")
-			}
-			for _, o := range q.Options {
-				parts = append(parts, o.Text, o.Is, o.Right)
-			}
-		}
-	}
-	data, _ := json.Marshal(parts)
-	var tree any
-	_ = json.Unmarshal(data, &tree)
-	data, _ = json.Marshal(prune(tree))
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:6])
-}
-
-// prune drops unset fields, so that a release that adds a key to the format
-// does not change the version of scenes that do not use it.
-func prune(tree any) any {
-	switch t := tree.(type) {
-	case []any:
-		for i := range t {
-			t[i] = prune(t[i])
-		}
-	case map[string]any:
-		for name, value := range t {
-			if t[name] = prune(value); t[name] == nil || t[name] == "" {
-				delete(t, name)
-			}
-		}
-		if len(t) == 0 {
-			return nil
-		}
-	}
-	return tree
 }

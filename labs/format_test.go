@@ -15,7 +15,11 @@ func TestFormat1KeepsItsKeysAndVersions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if unused := savedtest.Unused(lab, "yaml"); len(unused) > 0 {
+	reworded, err := Open("testdata/format1-reworded")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if unused := savedtest.Unused([]*Lab{lab, reworded}, "yaml"); len(unused) > 0 {
 		t.Errorf("no sample has %v; add a sample, and change none", unused)
 	}
 	got := map[string]string{}
@@ -24,13 +28,16 @@ func TestFormat1KeepsItsKeysAndVersions(t *testing.T) {
 		for _, scene := range played.Scenes {
 			got[target.Backend+" "+scene.ID] = played.Version(scene.ID)
 		}
+		got[target.Backend+" judged, edition"] = played.Edition("judged")
 	}
 	want := map[string]string{
-		"local judged": "b55534e528e7",
-		"local plain":  "fd4757400ad7",
-		"s3 judged":    "788f4faeaa0a",
-		"s3 plain":     "fd4757400ad7",
-		"s3 world":     "e449268433f9",
+		"local judged":          "b55534e528e7",
+		"local judged, edition": "a59638694382",
+		"s3 judged, edition":    "66c81a7c0dba",
+		"local plain":           "fd4757400ad7",
+		"s3 judged":             "788f4faeaa0a",
+		"s3 plain":              "fd4757400ad7",
+		"s3 world":              "e449268433f9",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

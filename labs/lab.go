@@ -7,6 +7,7 @@ package labs
 
 import (
 	"io/fs"
+	"slices"
 
 	"github.com/statelabs/statelabs/checks"
 )
@@ -26,6 +27,7 @@ type Lab struct {
 	Tools    []string `yaml:"tools" enum:"terraform,tofu,none" doc:"The tools it runs with. The first is the default. Without the key it is terraform and tofu, and a lab that needs neither says none."`
 	State    string   `yaml:"state" doc:"The state's path or key. The default is terraform.tfstate."`
 	Draw     int      `yaml:"draw" doc:"How many scenes a sitting draws at random. The default is all of them, in order."`
+	Added    []string `yaml:"added" doc:"The IDs of scenes added since the lab was first given out. Earlier work is not marked on them. With this key, even as [], a submission can be excused no other scene."`
 	Scenes   []Scene  `yaml:"scenes" required:"true" doc:"The scenes, in order."`
 
 	// Folder holds lab.yaml and the starting files.
@@ -126,11 +128,12 @@ type Question struct {
 
 // Option is one choice of a question.
 type Option struct {
-	When  When   `yaml:"when" doc:"Limits it to some backends or tools."`
-	Text  string `yaml:"text" required:"true" short:"true" doc:"The choice."`
-	Is    string `yaml:"is" doc:"The value of the question's answer that makes this choice right. The default is its text."`
-	Right bool   `yaml:"right" doc:"Marks the right choice of a question with no measured answer."`
-	Why   string `yaml:"why" doc:"Shown when it is chosen."`
+	When  When     `yaml:"when" doc:"Limits it to some backends or tools."`
+	Text  string   `yaml:"text" required:"true" short:"true" doc:"The choice."`
+	Was   []string `yaml:"was" doc:"Its former wordings, oldest first, by which earlier work still finds it."`
+	Is    string   `yaml:"is" doc:"The value of the question's answer that makes this choice right. The default is its text."`
+	Right bool     `yaml:"right" doc:"Marks the right choice of a question with no measured answer."`
+	Why   string   `yaml:"why" doc:"Shown when it is chosen."`
 }
 
 // Way is another right way through a step.
@@ -157,6 +160,26 @@ func (l *Lab) Scene(id string) (Scene, bool) {
 		}
 	}
 	return Scene{}, false
+}
+
+// SceneIDs returns the IDs of the scenes, in order.
+func (l *Lab) SceneIDs() []string {
+	var ids []string
+	for _, s := range l.Scenes {
+		ids = append(ids, s.ID)
+	}
+	return ids
+}
+
+// Wordings returns each text that the option has had. The last is today's.
+func (o Option) Wordings() []string { return append(slices.Clone(o.Was), o.Text) }
+
+// Values returns the answers that make the option the right one.
+func (o Option) Values() []string {
+	if o.Is != "" {
+		return []string{o.Is}
+	}
+	return o.Wordings()
 }
 
 // Points returns what the scene is worth.

@@ -110,6 +110,10 @@ func (t Target) question(q *Question) When {
 	q.Ask, q.Why = t.Rewrite(q.Ask), t.Rewrite(q.Why)
 	q.Options = keep(q.Options, t, func(o *Option) When {
 		o.Text, o.Why = t.Rewrite(o.Text), t.Rewrite(o.Why)
+		o.Was = slices.Clone(o.Was)
+		for i, was := range o.Was {
+			o.Was[i] = t.Rewrite(was)
+		}
 		return o.When
 	})
 	return q.When

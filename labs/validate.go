@@ -31,6 +31,7 @@ func (d *decoder) validate(l *Lab) {
 	if slices.Contains(l.Tools, NoTool) && (len(l.Tools) > 1 || !slices.Equal(l.Backends, []string{"local"})) {
 		d.problem(d.lines[&l.Tools], "a lab with the tool none has no other tool and no backend; remove those")
 	}
+	d.added(l)
 	read := map[string]error{}
 	for i := range l.Scenes {
 		d.sceneFiles(l, &l.Scenes[i], read)
@@ -50,6 +51,19 @@ func (d *decoder) validate(l *Lab) {
 			if len(scenes) == 0 && len(l.Scenes) > 0 && !d.doubted[&l.Scenes] && !d.doubted[&l.Backends] && !d.doubted[&l.Tools] {
 				v.problem(d.lines[&l.Scenes], "no scene applies to %s with %s; add one, or narrow backends or tools", backend, tool)
 			}
+		}
+	}
+}
+
+func (d *decoder) added(l *Lab) {
+	ids := l.SceneIDs()
+	// A mistake may have hidden the scene that is meant.
+	if len(ids) == 0 || slices.Contains(ids, "") {
+		return
+	}
+	for i, id := range l.Added {
+		if !slices.Contains(ids, id) && !d.doubted[&l.Added[i]] && !d.swamped() {
+			d.problem(d.lines[&l.Added[i]], "added names %.60q, which is no scene of this lab; %s", id, suggest(id, ids))
 		}
 	}
 }

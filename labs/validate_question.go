@@ -19,6 +19,7 @@ func (v validator) question(q *Question, taken map[string]bool, prediction bool)
 			right++
 		}
 	}
+	v.formerWordings(q)
 	switch {
 	case v.doubted[q]:
 	case len(options) == 1 || len(options) > maxOptions:
@@ -34,5 +35,31 @@ func (v validator) question(q *Question, taken map[string]bool, prediction bool)
 	}
 	for i := range q.Answer {
 		v.references(&q.Answer[i], "step")
+	}
+}
+
+// formerWordings makes sure that an old answer leads to one option.
+func (v validator) formerWordings(q *Question) {
+	owners := map[string]int{}
+	for i, o := range q.Options {
+		if o.When.Applies(v.target) {
+			owners[o.Text] = i
+		}
+	}
+	for i := range q.Options {
+		o := &q.Options[i]
+		if !o.When.Applies(v.target) {
+			continue
+		}
+		if len(o.Was) > maxWordings {
+			v.problem(v.lines[&o.Was], "was can list %d wordings; keep those that work was handed in with", maxWordings)
+			continue
+		}
+		for _, was := range o.Was {
+			if owner, taken := owners[was]; taken && owner != i {
+				v.problem(v.lines[&o.Was], "%.60q is also a wording of another option, so an answer could mean either; reword that one", was)
+			}
+			owners[was] = i
+		}
 	}
 }
