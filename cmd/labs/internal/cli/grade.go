@@ -37,6 +37,7 @@ type gradeOptions struct {
 	timeout  time.Duration
 	shard    string
 	merge    bool
+	adjust   string
 }
 
 func newGrade(streams Streams) *cobra.Command {
@@ -51,10 +52,12 @@ earns a point. PATH is a submission, or a folder to search for them.
 Exit codes, of which the highest that applies is given:
   0  everyone passed
   1  someone did not pass
-  2  bad usage, or a submission is invalid or was made for an older lab
+  2  bad usage, a submission is invalid or was made for an older lab, or a
+     correction could not be applied
   3  something could not be checked, which is never scored against a learner`,
 		Example: `  labs grade ada.json
   labs grade class/ --lab locking --min-score 80 --report html=class.html --report csv=marks.csv
+  labs grade class/ --adjust corrections.csv
   labs grade class/ --shard 1/4 --format json -o shard-1.json
   labs grade --merge shard-*.json --format html -o class.html`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -74,6 +77,7 @@ Exit codes, of which the highest that applies is given:
 	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "stop replaying a scene after this `TIME`")
 	flags.StringVar(&o.shard, "shard", "", "grade only part `I/N` of the class")
 	flags.BoolVar(&o.merge, "merge", false, "replay nothing, and join the JSON reports that PATH names")
+	flags.StringVar(&o.adjust, "adjust", "", "apply the corrections in this CSV `FILE`, with the columns learner, lab, step, points and reason")
 	seedFlag(cmd, &o.seed, "in a lab that draws its scenes, accept only the draw of this `NUMBER`")
 	o.define(cmd, "any that the lab has", nil, nil)
 	o.machine.add(cmd)
@@ -95,11 +99,15 @@ func (o gradeOptions) run(cmd *cobra.Command, streams Streams, paths []string) e
 	if err = o.check(cmd); err == nil && !o.merge {
 		files, err = findSubmissions(paths, streams)
 	}
-	if clash := wanted.spare(slices.Concat(paths, files)); clash != nil {
+	if clash := wanted.spare(slices.Concat(paths, files, []string{o.adjust})); clash != nil {
 		return clash
 	}
 	defer wanted.discard()
 	var class *grade.Spool
+	var corrections []grade.Correction
+	if err == nil {
+		corrections, err = o.corrections()
+	}
 	if err == nil {
 		err = wanted.open(streams.Out)
 	}
@@ -111,6 +119,10 @@ func (o gradeOptions) run(cmd *cobra.Command, streams Streams, paths []string) e
 	if class != nil {
 		defer class.Close()
 	}
+	var unused []grade.RowError
+	if err == nil && len(corrections) > 0 {
+		unused, err = class.Adjust(corrections, otherShards(class.Summary().Shard, files))
+	}
 	if err == nil {
 		err = wanted.write(class)
 	}
@@ -118,7 +130,7 @@ func (o gradeOptions) run(cmd *cobra.Command, streams Streams, paths []string) e
 		wanted.excuse(err, streams.Out)
 		return err
 	}
-	return conclude(class.Summary(), streams, wanted)
+	return o.reportUnused(unused, conclude(class.Summary(), streams, wanted), streams)
 }
 
 func (o gradeOptions) check(cmd *cobra.Command) error {

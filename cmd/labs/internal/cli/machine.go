@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/labs"
 )
 
 const runtimeAuto = "auto"
@@ -29,6 +30,7 @@ func (f *machineFlags) pinsTool() bool { return f.toolPath != "" || f.toolVersio
 func (f *machineFlags) config(s selection, m *meter) engine.Config {
 	return engine.Config{
 		Lab: s.lab, Target: s.target, Progress: m.install,
+		Sitting:  labs.Sitting{Offered: s.lab.For(s.target).SceneIDs()},
 		ToolPath: f.toolPath, ToolVersion: f.toolVersion, Runtime: f.runtime.value,
 	}
 }

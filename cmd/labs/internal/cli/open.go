@@ -102,10 +102,4 @@ func (s selection) checkScene(id string) error {
 	return badInput{fmt.Errorf("%s has no scene %.40q on %s; choose from %s", s.name, id, s.target.Backend, strings.Join(ids, ", "))}
 }
 
-func sceneIDs(lab *labs.Lab) []string {
-	var ids []string
-	for _, scene := range lab.Scenes {
-		ids = append(ids, scene.ID)
-	}
-	return ids
-}
+func sceneIDs(lab *labs.Lab) []string { return lab.SceneIDs() }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -141,13 +142,17 @@ func (o runOptions) run(ctx context.Context, streams Streams, name string) (err 
 
 // sitting goes on with the saved draw, unless the flags ask for another.
 func (o runOptions) sitting(lab *labs.Lab, saved labs.Sitting) labs.Sitting {
-	if lab.Draw == 0 {
-		return labs.Sitting{}
-	}
 	if o.restart {
 		saved = labs.Sitting{}
 	}
-	s := labs.Sitting{Seed: cmp.Or(o.seed, saved.Seed, 1+rand.IntN(maxSeed))}
+	if lab.Draw == 0 {
+		return labs.Sitting{Offered: saved.Offered}
+	}
+	s := labs.Sitting{Seed: cmp.Or(o.seed, saved.Seed, 1+rand.IntN(maxSeed)), Offered: lab.SceneIDs()}
+	if s.Seed == saved.Seed {
+		added := lab.AddedSince(saved.Offered)
+		s.Offered = slices.DeleteFunc(s.Offered, func(id string) bool { return slices.Contains(added, id) })
+	}
 	if _, drawn := lab.In(s).Scene(o.scene); !drawn {
 		s.Picked = o.scene
 	}

@@ -16,9 +16,18 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
+// submissionHolds tells the learner what they are handing in.
+const submissionHolds = `It holds your name, what you typed in the lab's terminals, each line's exit
+status, your answers, the points you saw, and the hints and solutions you took.
+It holds the lab's files that you changed, even from outside the lab. What you
+typed at a hidden prompt is replaced by a stand-in, unless it is one of the lab's
+own words.`
+
 type submitOptions struct {
 	targetFlags
+	machine         machineFlags
 	learner, output string
+	noCheck         bool
 }
 
 func newSubmit(streams Streams) *cobra.Command {
@@ -29,9 +38,10 @@ func newSubmit(streams Streams) *cobra.Command {
 		Long: `Write your best attempt at each scene to one text file, which you can read, commit
 or mail. Nothing is sent anywhere. Your instructor replays it to get your mark.
 
-It holds your name, what you typed in the lab's terminals, the files you edited
-there, your answers, and the hints and solutions you took. It holds nothing from
-outside the lab, and nothing typed at a password prompt.`,
+` + submissionHolds + `
+
+Once the file is written, the replay is tried here, in the sandbox. Any scene that
+comes out lower than you saw is named, so that you can play it again.`,
 		Example: `  labs submit locking --learner "Ada Lovelace" -o ada.json
   labs submit locking --backend s3 --learner ada -o ada.json`,
 		Args:              oneLab,
@@ -39,6 +49,8 @@ outside the lab, and nothing typed at a password prompt.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), streams, args[0]) },
 	}
 	o.define(cmd, "the one you played", nil, nil)
+	o.machine.add(cmd)
+	cmd.Flags().BoolVar(&o.noCheck, "no-check", false, "skip the trial replay")
 	cmd.Flags().StringVar(&o.learner, "learner", "", "your `NAME`, as your instructor knows it (default: ask)")
 	completeFlag(cmd, "learner", cobra.NoFileCompletions)
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write the submission to `FILE`")
@@ -74,6 +86,10 @@ func (o submitOptions) run(ctx context.Context, streams Streams, name string) er
 		fmt.Fprintf(streams.Err, "Wrote %s. ", printable(o.output))
 	}
 	fmt.Fprint(streams.Err, printable(describeSubmission(sub, store.Lab(s.lab), store)))
+	if !o.noCheck {
+		s.target = sub.Target
+		o.check(ctx, streams.Err, s, sub, store)
+	}
 	return nil
 }
 
@@ -158,14 +174,17 @@ func describeSubmission(sub submission.Submission, lab *labs.Lab, store *progres
 		where = ""
 	}
 	fmt.Fprintf(&b, "This is %s's work in %s%s:\n\n", sub.Learner, sub.Lab, where)
-	column := 0
+	added, column := sub.Added(lab), 0
 	for _, scene := range lab.Scenes {
 		column = max(column, len(scene.ID))
 	}
 	for _, scene := range lab.Scenes {
 		saved, _ := store.Scene(scene.ID)
 		notes := []string{"not attempted"}
-		if a := saved.Attempt; slices.ContainsFunc(a.Actions, submission.IsDeed) {
+		if slices.Contains(added, scene.ID) {
+			notes = []string{"added since you played, so it is not marked"}
+		}
+		if a := saved.Attempt; submission.Attempted(a) {
 			notes = []string{fmt.Sprintf("%d of %s", min(saved.Points(), scene.Points()), plural(scene.Points(), "point"))}
 			hints := 0
 			for _, n := range a.Hints {
@@ -177,7 +196,7 @@ func describeSubmission(sub submission.Submission, lab *labs.Lab, store *progres
 			if len(a.Shown) > 0 {
 				notes = append(notes, plural(len(a.Shown), "solution")+" shown")
 			}
-			if a.Version != lab.Version(scene.ID) {
+			if !lab.Unchanged(scene.ID, a.Version, a.Edition) {
 				notes = append(notes, "changed since you played it: play it again to be sure of the points")
 			}
 		}
@@ -186,10 +205,6 @@ func describeSubmission(sub submission.Submission, lab *labs.Lab, store *progres
 	for _, id := range sub.LeftOut {
 		fmt.Fprintf(&b, "  %-*s  left out, since it cannot run here\n", column, id)
 	}
-	b.WriteString(`
-It holds your name, what you typed in the lab's terminals, the files you edited
-there, your answers, and the hints and solutions you took. It is plain text, so
-read it before you hand it in. Your mark comes from replaying it.
-`)
+	fmt.Fprintf(&b, "\n%s\nIt is plain text, so read it before you hand it in. Your mark comes from replaying it.\n", submissionHolds)
 	return b.String()
 }

@@ -105,18 +105,9 @@ func (g *grader) grade(ctx context.Context, file string) (Result, error) {
 		result.Outcome, result.Problem = Invalid, err.Error()
 		return result, nil //nolint:nilerr // A bad file is a result, and the class goes on.
 	}
-	// Only a scene that some machine could lack can be said to be left out.
-	played := lab.For(sub.Target)
-	for _, scene := range played.Scenes {
-		if slices.Contains(sub.LeftOut, scene.ID) && engine.Optional(scene, sub.Target) {
-			result.LeftOut = append(result.LeftOut, scene.ID)
-		}
-	}
-	if lab.Draw > 0 {
-		result.Seed, result.Picked = sub.Seed, sub.Picked
-	}
-	played = played.In(labs.Sitting{LeftOut: result.LeftOut, Seed: result.Seed, Picked: result.Picked})
-	result.Lab, result.Backend, result.Tool, result.Digest = lab.ID, sub.Backend, sub.Tool, sub.Digest()
+	played := result.sit(lab.For(sub.Target), sub)
+	result.Lab, result.Backend, result.Tool = lab.ID, sub.Backend, sub.Tool
+	result.Digest, result.Origin = sub.Digest(), sub.Origin()
 
 	b := g.bench(ctx, lab, sub.Target)
 	if err = b.err; err == nil {
@@ -124,7 +115,7 @@ func (g *grader) grade(ctx context.Context, file string) (Result, error) {
 		if b.config.Sandbox {
 			result.Sandbox = SandboxBubblewrap
 		}
-		result.Scenes, result.Seconds, err = g.replay(ctx, b, played, sub)
+		err = g.replay(ctx, b, played, sub, &result)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -136,6 +127,7 @@ func (g *grader) grade(ctx context.Context, file string) (Result, error) {
 	default:
 		result.total(g.minScore)
 	}
+	result.flag()
 	return result, nil
 }
 
@@ -192,16 +184,19 @@ func (g *grader) bench(ctx context.Context, lab *labs.Lab, target labs.Target) *
 	return b
 }
 
-// replay marks every scene. Its seconds leave out the waits for a free job.
-func (g *grader) replay(ctx context.Context, b *bench, lab *labs.Lab, sub submission.Submission) (_ []Scene, seconds float64, _ error) {
+// replay fills in the result's Scenes, Differs and Seconds. The seconds leave
+// out the waits for a free job.
+func (g *grader) replay(ctx context.Context, b *bench, lab *labs.Lab, sub submission.Submission, result *Result) error {
+	differs := make([]*Difference, len(lab.Scenes))
 	scenes, took := make([]Scene, len(lab.Scenes)), make([]time.Duration, len(lab.Scenes))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, spec := range lab.Scenes {
 		scenes[i] = unattempted(spec, b.lesson)
 		at := slices.IndexFunc(sub.Scenes, func(a engine.Attempt) bool { return a.Scene == spec.ID })
-		if at < 0 || !slices.ContainsFunc(sub.Scenes[at].Actions, submission.IsDeed) {
+		if at < 0 || !submission.Attempted(sub.Scenes[at]) {
 			continue
 		}
+		attempt := sub.Scenes[at]
 		group.Go(func() error {
 			g.slots <- struct{}{}
 			defer func() { <-g.slots }()
@@ -213,19 +208,26 @@ func (g *grader) replay(ctx context.Context, b *bench, lab *labs.Lab, sub submis
 				return err
 			}
 			start := time.Now()
-			replay, err := b.runner.Replay(ctx, sub.Scenes[at])
+			replay, err := b.runner.Replay(ctx, attempt)
 			took[i] = time.Since(start)
+			if replay.Differs != nil {
+				differs[i] = &Difference{spec.ID, replay.Status.Points(), *replay.Differs}
+			}
 			if err != nil {
 				return fmt.Errorf("scene %s: %w", spec.ID, err)
 			}
-			scenes[i].mark(spec, replay, sub.Scenes[at].Version != lab.Version(spec.ID))
+			scenes[i].mark(spec, replay, !lab.Unchanged(spec.ID, attempt.Version, attempt.Edition))
 			return nil
 		})
 	}
 	err := group.Wait()
 	var total time.Duration
-	for _, d := range took {
-		total += d
+	for i := range scenes {
+		total += took[i]
+		if differs[i] != nil {
+			result.Differs = append(result.Differs, *differs[i])
+		}
 	}
-	return scenes, float64(total.Milliseconds()) / 1000, err
+	result.Scenes, result.Seconds = scenes, float64(total.Milliseconds())/1000
+	return err
 }

@@ -28,10 +28,7 @@ func unattempted(spec labs.Scene, lesson *content.Lesson) Scene {
 func (s *Scene) mark(spec labs.Scene, replay engine.Replay, changed bool) {
 	s.Attempted, s.Changed, s.Diverged = true, changed, replay.Diverged
 	s.Timeline, s.Transcripts = replay.Timeline, replay.Transcripts
-	s.Points = replay.Status.Points()
-	if s.Excluded = changed && s.Points < s.Max; s.Excluded {
-		s.Points = 0
-	}
+	s.Excluded = changed && replay.Status.Points() < s.Max
 	for i, status := range replay.Status.Steps {
 		step := &s.Steps[i]
 		step.Hints, step.Shown, step.Losses = status.Hints, status.Shown, nil
@@ -102,30 +99,43 @@ func describe(c checks.Command) string {
 	return fmt.Sprintf("`%.300s` in %s, which %s", c, c.Terminal, end)
 }
 
-// total adds up the scenes and decides the outcome. Excluded scenes can neither
-// pass a learner nor fail one.
-func (r *Result) total(minScore float64) {
-	var excluded []string
-	for _, scene := range r.Scenes {
-		r.Points += scene.Points
-		if scene.Excluded {
-			r.Excluded += scene.Max
-			excluded = append(excluded, scene.ID)
-		} else {
-			r.Max += scene.Max
+// flag sets the flags that follow from the replay.
+func (r *Result) flag() {
+	for _, f := range []struct {
+		flag    Flag
+		applies bool
+	}{
+		{Diverged, slices.ContainsFunc(r.Scenes, func(s Scene) bool { return s.Diverged != "" })},
+		{Changed, slices.ContainsFunc(r.Scenes, func(s Scene) bool { return s.Changed })},
+		{Partial, r.Outcome != Unchecked && len(r.LeftOut) > 0},
+		{Picked, r.Outcome != Unchecked && r.Picked != ""},
+		{Added, len(r.Added) > 0},
+		{Differs, len(r.Differs) > 0},
+	} {
+		if f.applies {
+			r.Flags = append(r.Flags, f.flag)
 		}
 	}
-	if slices.ContainsFunc(r.Scenes, func(s Scene) bool { return s.Diverged != "" }) {
-		r.Flags = append(r.Flags, Diverged)
-	}
-	if slices.ContainsFunc(r.Scenes, func(s Scene) bool { return s.Changed }) {
-		r.Flags = append(r.Flags, Changed)
-	}
-	if len(r.LeftOut) > 0 {
-		r.Flags = append(r.Flags, Partial)
-	}
-	if r.Picked != "" {
-		r.Flags = append(r.Flags, Picked)
+}
+
+// total adds up the steps and decides the outcome. Steps with no mark can
+// neither pass a learner nor fail one.
+func (r *Result) total(minScore float64) {
+	r.Points, r.Max, r.Excluded, r.Problem = 0, 0, 0, ""
+	var excluded []string
+	for i := range r.Scenes {
+		scene := &r.Scenes[i]
+		scene.Points = 0
+		for _, step := range scene.Steps {
+			if scene.Marks(step) {
+				scene.Points += step.Points
+				r.Max += step.Max
+			} else {
+				r.Excluded += step.Max
+				excluded = append(excluded, scene.ID)
+			}
+		}
+		r.Points += scene.Points
 	}
 	reaches := func(points int) bool {
 		return len(r.Scenes) > 0 && 100*float64(points) >= minScore*float64(r.Max+r.Excluded)
@@ -135,7 +145,7 @@ func (r *Result) total(minScore float64) {
 		r.Outcome = Passed
 	case reaches(r.Points + r.Excluded):
 		r.Outcome = Outdated
-		r.Problem = fmt.Sprintf("the lab has changed since this was played (%s); grade it with the lab as it was, or have that played again", strings.Join(excluded, ", "))
+		r.Problem = fmt.Sprintf("the lab has changed since this was played (%s); grade it with the lab as it was, or have that played again", strings.Join(slices.Compact(excluded), ", "))
 	default:
 		r.Outcome = Failed
 	}

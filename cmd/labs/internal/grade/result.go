@@ -32,6 +32,12 @@ const (
 	Picked Flag = "picked"
 	// Partial means that the learner's machine left scenes out.
 	Partial Flag = "left_out"
+	// Differs means that the replay earned less than the learner saw.
+	Differs Flag = "differs"
+	// Added means that the work is not marked on scenes that are newer than it.
+	Added Flag = "added"
+	// Adjusted means that an instructor has corrected a step's points.
+	Adjusted Flag = "adjusted"
 )
 
 // The values of Result.Sandbox.
@@ -63,13 +69,21 @@ type Result struct {
 	// LeftOut names the scenes that, by its own account, the learner's machine
 	// could not run. They are in neither Scenes nor the total.
 	LeftOut []string `json:"left_out,omitempty"`
+	// Added names the scenes that would be marked, had the lab had them when the
+	// work was done. They are in neither Scenes nor the total.
+	Added []string `json:"added,omitempty"`
+	// Differs has an entry for each scene that came out lower than the learner
+	// saw, even if the result is Unchecked.
+	Differs []Difference `json:"differs,omitempty"`
 	// Seed is the draw, in a lab that has one, unless a scene was Picked instead.
 	Seed   int    `json:"seed,omitempty"`
 	Picked string `json:"picked,omitempty"`
 	// Digest identifies the work apart from the name. It is empty if there is none.
 	Digest string `json:"digest,omitempty"`
-	// Twins holds the File of up to 20 others with the same Digest. A Spool
-	// fills it in.
+	// Origin tells apart short pieces of work that have the same Digest by chance.
+	Origin string `json:"origin,omitempty"`
+	// Twins holds the File of up to 20 others that have the same Digest and Origin
+	// under another name. A Spool fills it in.
 	Twins   []string `json:"twins,omitempty"`
 	Seconds float64  `json:"seconds"`
 	// Scenes has all of the lab's scenes, or none if the result is Invalid or
@@ -86,6 +100,14 @@ func (r Result) Percent() float64 {
 	return 100 * float64(r.Points) / float64(r.Max+r.Excluded)
 }
 
+// Difference is a scene whose replay came out lower than the learner saw.
+type Difference struct {
+	Scene string `json:"scene"`
+	// Replayed is the points that the replay earned.
+	Replayed int `json:"replayed"`
+	engine.Difference
+}
+
 // Scene is the mark for one scene.
 type Scene struct {
 	ID        string `json:"id"`
@@ -98,6 +120,7 @@ type Scene struct {
 	// Changed is set if the scene was played at another version. It is replayed
 	// all the same. Unless that earns full marks it is Excluded: it has no
 	// points, its steps have no losses, and it is left out of the result's Max.
+	// Only its adjusted steps count.
 	Changed  bool           `json:"changed,omitempty"`
 	Excluded bool           `json:"excluded,omitempty"`
 	Steps    []Step         `json:"steps"`
@@ -106,16 +129,28 @@ type Scene struct {
 	Transcripts map[string]string `json:"transcripts,omitempty"`
 }
 
-// Step is the mark for one step: all of Max, or nothing.
+// Marks reports whether one of the scene's steps has a mark.
+func (s Scene) Marks(step Step) bool { return !s.Excluded || step.Adjusted != nil }
+
+// Step is the mark for one step: all of Max or nothing, unless it is Adjusted.
 type Step struct {
 	ID     string `json:"id"`
 	Title  string `json:"title"`
 	Points int    `json:"points"`
 	Max    int    `json:"max"`
 	// Hints and Shown are self-reported.
-	Hints  int    `json:"hints,omitempty"`
-	Shown  bool   `json:"shown,omitempty"`
-	Losses []Loss `json:"losses,omitempty"`
+	Hints int  `json:"hints,omitempty"`
+	Shown bool `json:"shown,omitempty"`
+	// Losses are the replay's, and stay when the step is Adjusted.
+	Losses   []Loss      `json:"losses,omitempty"`
+	Adjusted *Adjustment `json:"adjusted,omitempty"`
+}
+
+// Adjustment says that a step's points are an instructor's, and not the replay's.
+type Adjustment struct {
+	// Replayed is the points that the step had from the replay.
+	Replayed int    `json:"replayed"`
+	Reason   string `json:"reason"`
 }
 
 // Loss is one reason why a step earned nothing.

@@ -12,8 +12,6 @@ import (
 	"sync"
 )
 
-const maxTwins = 20
-
 // Spool keeps a class's results on disk, and only their names in memory. It is
 // safe for concurrent use.
 type Spool struct {
@@ -27,10 +25,13 @@ type Spool struct {
 }
 
 type entry struct {
-	offset int64
-	length int
-	digest string
-	millis int64
+	offset  int64
+	length  int
+	millis  int64
+	outcome Outcome
+	work    work
+	// learner is the name as plainName gives it.
+	learner, lab string
 }
 
 // NewSpool returns an empty class. A zero shard stands for a whole one.
@@ -50,7 +51,9 @@ func NewSpool(minScore float64, shard Shard) (*Spool, error) {
 func (s *Spool) Close() error { return s.file.Close() }
 
 // Add keeps a result. It refuses a second one for the same file.
-func (s *Spool) Add(r Result) error {
+func (s *Spool) Add(r Result) error { return s.put(r, false) }
+
+func (s *Spool) put(r Result, replace bool) error {
 	r.Twins = nil
 	data, err := json.Marshal(r)
 	if err != nil {
@@ -62,14 +65,21 @@ func (s *Spool) Add(r Result) error {
 	if count == nil {
 		return fmt.Errorf("the result for %.200q has the unknown outcome %.40q", r.File, r.Outcome)
 	}
-	if _, taken := s.entries[r.File]; taken {
+	old, taken := s.entries[r.File]
+	if taken && !replace {
 		return fmt.Errorf("there are two results for %.200q; give each only once", r.File)
 	}
 	if _, err := s.file.WriteAt(data, s.size); err != nil {
 		return fmt.Errorf("cannot keep a result: %w", err)
 	}
-	s.entries[r.File] = entry{s.size, len(data), r.Digest, int64(r.Seconds*1000 + 0.5)}
+	s.entries[r.File] = entry{
+		offset: s.size, length: len(data), millis: int64(r.Seconds*1000 + 0.5),
+		outcome: r.Outcome, work: work{r.Digest, r.Origin}, learner: plainName(r.Learner), lab: r.Lab,
+	}
 	s.size += int64(len(data))
+	if taken {
+		*s.summary.counter(old.outcome)--
+	}
 	*count++
 	return nil
 }
@@ -101,32 +111,35 @@ func (s *Spool) Summary() Summary {
 // over any number of times, and ends after an error.
 func (s *Spool) All() iter.Seq2[Result, error] {
 	return func(yield func(Result, error) bool) {
-		s.mu.Lock()
-		entries := maps.Clone(s.entries)
-		s.mu.Unlock()
-		files, alike := slices.Sorted(maps.Keys(entries)), map[string][]string{}
+		entries := s.index()
+		files := slices.Sorted(maps.Keys(entries))
+		twins := findTwins(files, entries)
 		for _, file := range files {
-			if d := entries[file].digest; d != "" && len(alike[d]) <= maxTwins {
-				alike[d] = append(alike[d], file)
-			}
-		}
-		for _, file := range files {
-			e := entries[file]
-			var r Result
-			data := make([]byte, e.length)
-			_, err := s.file.ReadAt(data, e.offset)
-			if err = cmp.Or(err, json.Unmarshal(data, &r)); err != nil {
-				yield(Result{}, fmt.Errorf("cannot read back the result for %s: %w", file, err))
+			r, err := s.read(file, entries[file])
+			if err != nil {
+				yield(Result{}, err)
 				return
 			}
-			for _, twin := range alike[e.digest] {
-				if twin != file && len(r.Twins) < maxTwins {
-					r.Twins = append(r.Twins, twin)
-				}
-			}
-			if !yield(r, nil) {
+			if r.Twins = twins.of(file); !yield(r, nil) {
 				return
 			}
 		}
 	}
+}
+
+// index returns a copy of the entries, by file.
+func (s *Spool) index() map[string]entry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.entries)
+}
+
+func (s *Spool) read(file string, e entry) (Result, error) {
+	var r Result
+	data := make([]byte, e.length)
+	_, err := s.file.ReadAt(data, e.offset)
+	if err = cmp.Or(err, json.Unmarshal(data, &r)); err != nil {
+		return Result{}, fmt.Errorf("cannot read back the result for %s: %w", file, err)
+	}
+	return r, nil
 }

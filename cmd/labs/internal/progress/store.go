@@ -29,7 +29,9 @@ func (s Scene) Points() int { return engine.Status{Steps: s.Steps}.Points() }
 // Store is the progress in one lab on one target. It is safe for concurrent
 // use, and other processes may have the same one open.
 type Store struct {
-	file               file
+	file file
+	// lab is the whole lab on the store's target. It is nil unless the store came from Open.
+	lab                *labs.Lab
 	readOnly, inMemory bool
 
 	// writing is held while waiting for the disk, and mu never is, so that a
@@ -47,7 +49,7 @@ func Open(lab *labs.Lab, t labs.Target) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{file: f}
+	s := &Store{file: f, lab: lab.For(t)}
 	if err := s.locked(func(*record) error { return f.writable() }); err != nil {
 		return nil, err
 	}
@@ -136,22 +138,30 @@ func (s *Store) Next(lab *labs.Lab) (sceneID string, ok bool) {
 	return sceneID, sceneID != ""
 }
 
-// Save keeps the attempt unless a better one is saved. A complete attempt also
-// replaces a better one at another version of the scene, whose points no
-// longer compare.
+// Save keeps the attempt unless a better one is saved, so one that is as good
+// replaces it. A complete attempt also replaces a better one from before the
+// scene changed, whose points no longer compare.
 func (s *Store) Save(attempt engine.Attempt, status engine.Status) error {
 	complete := len(status.Steps) > 0 && status.Complete() && status.Broken == nil
-	return s.change(attempt.Scene, func(saved *Scene) {
-		if status.Points() >= saved.Points() || (complete && attempt.Version != saved.Attempt.Version) {
+	return s.change(attempt.Scene, func(sitting *labs.Sitting, saved *Scene) {
+		// A draw keeps the list that it was made from.
+		if s.lab != nil && s.lab.Draw == 0 {
+			sitting.Offered = s.lab.SceneIDs()
+		}
+		if status.Points() >= saved.Points() || complete && s.changedBetween(saved.Attempt, attempt) {
 			saved.Attempt, saved.Steps = attempt, status.Steps
 		}
 		saved.Complete = saved.Complete || complete
 	})
 }
 
+func (s *Store) changedBetween(earlier, now engine.Attempt) bool {
+	return earlier.Version != now.Version && (s.lab == nil || !s.lab.Unchanged(now.Scene, earlier.Version, earlier.Edition))
+}
+
 // Skip marks a scene as passed over.
 func (s *Store) Skip(sceneID string) error {
-	return s.change(sceneID, func(saved *Scene) { saved.Skipped = true })
+	return s.change(sceneID, func(_ *labs.Sitting, saved *Scene) { saved.Skipped = true })
 }
 
 // Restart forgets every scene. Notice then names the old file's backup.
@@ -176,18 +186,18 @@ func (s *Store) note(notice string) {
 	s.notice = notice
 }
 
-func (s *Store) change(sceneID string, edit func(*Scene)) error {
+func (s *Store) change(sceneID string, edit func(*labs.Sitting, *Scene)) error {
 	if s.inMemory {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		scene := s.saved.Scenes[sceneID]
-		edit(&scene)
+		edit(&s.saved.Sitting, &scene)
 		s.saved.Scenes[sceneID] = scene
 		return nil
 	}
 	return s.locked(func(saved *record) error {
 		scene := saved.Scenes[sceneID]
-		edit(&scene)
+		edit(&saved.Sitting, &scene)
 		saved.Scenes[sceneID] = scene
 		return s.file.write(*saved)
 	})

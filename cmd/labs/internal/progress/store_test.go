@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/statelabs/statelabs/engine"
@@ -123,5 +124,32 @@ func TestFolderLabDoesNotShareWithBuiltin(t *testing.T) {
 	namesake.ID = builtin.ID
 	if all, err := All(namesake); err != nil || len(all) != 0 {
 		t.Errorf("got %v, %v", all, err)
+	}
+}
+
+func TestARewordedSceneKeepsItsBetterAttempt(t *testing.T) {
+	s := fresh(t)
+	edition := sampleLab().For(local()).Edition("one")
+	must(t, s.Save(engine.Attempt{Scene: "one", Version: "v1", Edition: edition}, standing(5, true)))
+	must(t, s.Save(engine.Attempt{Scene: "one", Version: "v2", Edition: edition}, standing(1, true)))
+	if got, _ := reopen(t).Scene("one"); got.Points() != 5 {
+		t.Errorf("kept %+v", got)
+	}
+}
+
+func TestPlayingAgainForFullMarksReplacesTheAttempt(t *testing.T) {
+	s := fresh(t)
+	must(t, s.Save(engine.Attempt{Scene: "one", ID: "first"}, standing(5, true)))
+	must(t, s.Save(engine.Attempt{Scene: "one", ID: "second"}, standing(0, false)))
+	must(t, s.Save(engine.Attempt{Scene: "one", ID: "second"}, standing(5, true)))
+	if got, _ := reopen(t).Scene("one"); got.Attempt.ID != "second" {
+		t.Errorf("kept %+v", got)
+	}
+}
+
+func TestSavingNotesTheScenesOnOffer(t *testing.T) {
+	finish(t, fresh(t), "one")
+	if got := reopen(t).Sitting().Offered; !slices.Equal(got, []string{"one", "two", "three"}) {
+		t.Errorf("got %v", got)
 	}
 }

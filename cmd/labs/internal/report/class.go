@@ -23,6 +23,8 @@ type class struct {
 	spool     *grade.Spool
 	sandboxes []string
 	percents  float64
+	// flagged holds each flag that any result has.
+	flagged map[grade.Flag]bool
 	// err is why a pass ended early, if one did.
 	err error
 }
@@ -41,7 +43,7 @@ type column struct {
 }
 
 func survey(spool *grade.Spool) *class {
-	c := &class{Summary: spool.Summary(), spool: spool}
+	c := &class{Summary: spool.Summary(), spool: spool, flagged: map[grade.Flag]bool{}}
 	for r := range c.Results() {
 		if r.Sandbox != "" && !slices.Contains(c.sandboxes, r.Sandbox) {
 			c.sandboxes = append(c.sandboxes, r.Sandbox)
@@ -51,6 +53,9 @@ func survey(spool *grade.Spool) *class {
 		}
 		if len(r.Notes()) > 0 {
 			c.Noted++
+		}
+		for _, flag := range r.Flags {
+			c.flagged[flag] = true
 		}
 		if r.Marked() {
 			c.percents += r.Percent()
@@ -97,7 +102,7 @@ func (l *lab) add(r result) {
 				l.Columns = slices.Insert(l.Columns, at, &column{Lab: l.ID, Scene: scene.ID, SceneTitle: cmp.Or(scene.Title, scene.ID), Step: step.ID, Title: step.Title})
 			}
 			next = at + 1
-			if !scene.Excluded && reached(step) {
+			if scene.Marks(step) && reached(step) {
 				l.Columns[at].Reached++
 				if lost(scene, step) {
 					l.Columns[at].Missed++

@@ -74,7 +74,9 @@ func mixed() []grade.Result {
 func saying(text string) grade.Result {
 	r := partial()
 	r.File, r.Learner, r.Lab, r.Backend, r.Tool, r.ToolVersion, r.Sandbox, r.Problem = text, text, text, text, text, text, text, text
-	r.Flags = []grade.Flag{grade.Flag(text)}
+	r.Flags, r.Added = []grade.Flag{grade.Flag(text), grade.Differs, grade.Adjusted, grade.Added}, []string{text}
+	r.Differs = []grade.Difference{{Scene: text, Difference: engine.Difference{Text: text, Why: text, Output: text}}}
+	r.Scenes[1].Steps[0].Adjusted = &grade.Adjustment{Reason: text}
 	s := &r.Scenes[0]
 	s.ID, s.Title, s.Diverged, s.Transcripts = text, text, text, map[string]string{text: text}
 	s.Steps[1].ID, s.Steps[1].Title = text, text

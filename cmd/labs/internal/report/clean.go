@@ -57,6 +57,14 @@ func clean(r *grade.Result) {
 	for i := range r.LeftOut {
 		apply(line, &r.LeftOut[i])
 	}
+	for i := range r.Added {
+		apply(line, &r.Added[i])
+	}
+	for i := range r.Differs {
+		d := &r.Differs[i]
+		apply(line, &d.Scene, &d.Text, &d.Why)
+		apply(block, &d.Output)
+	}
 	for i := range r.Flags {
 		apply(line, (*string)(&r.Flags[i]))
 	}
@@ -66,6 +74,9 @@ func clean(r *grade.Result) {
 		for j := range scene.Steps {
 			step := &scene.Steps[j]
 			apply(line, &step.ID, &step.Title)
+			if step.Adjusted != nil {
+				apply(line, &step.Adjusted.Reason)
+			}
 			for k := range step.Losses {
 				apply(block, &step.Losses[k].Expected, &step.Losses[k].Seen)
 			}

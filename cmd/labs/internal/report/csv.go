@@ -5,9 +5,23 @@ import (
 	"encoding/csv"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
 )
+
+// remarkColumn explains a flag. It comes after the steps, and only in a class
+// that has the flag, so that no other column moves.
+type remarkColumn struct {
+	flag  grade.Flag
+	notes func(result) []string
+}
+
+func remarkColumns() []remarkColumn {
+	return []remarkColumn{{grade.Differs, result.differences}, {grade.Adjusted, result.adjustments}, {grade.Added, result.additions}}
+}
 
 func writeCSV(w *bufio.Writer, c *class) error {
 	// Without a byte-order mark, Excel misreads accents.
@@ -27,6 +41,10 @@ func writeCSV(w *bufio.Writer, c *class) error {
 	for _, column := range columns {
 		header = append(header, column.Path())
 	}
+	remarks := slices.DeleteFunc(remarkColumns(), func(column remarkColumn) bool { return !c.flagged[column.flag] })
+	for _, column := range remarks {
+		header = append(header, string(column.flag))
+	}
 	write(header)
 	for r := range c.Results() {
 		// An empty cell stays out of a spreadsheet's averages, as no mark should.
@@ -44,10 +62,13 @@ func writeCSV(w *bufio.Writer, c *class) error {
 		}
 		for _, column := range columns {
 			cell := ""
-			if scene, step, has := column.find(r); has && !scene.Excluded {
+			if scene, step, has := column.find(r); has && scene.Marks(step) {
 				cell = strconv.Itoa(step.Points)
 			}
 			row = append(row, cell)
+		}
+		for _, column := range remarks {
+			row = append(row, strings.Join(column.notes(r), " | "))
 		}
 		write(row)
 	}

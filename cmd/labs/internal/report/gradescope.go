@@ -52,10 +52,10 @@ func (g *gradescopeResults) fill(r result) {
 	}
 	g.Score, g.Output = r.Points, strings.Join(append([]string{r.Name() + ": " + headline, r.Setting()}, r.Notes()...), "\n")
 	for i, scene := range r.Scenes {
-		if scene.Excluded {
-			continue
-		}
 		for j, step := range scene.Steps {
+			if !scene.Marks(step) {
+				continue
+			}
 			test := gradescopeTest{
 				Name: scene.ID + ": " + step.Title, Number: fmt.Sprintf("%d.%d", i+1, j+1), Score: step.Points, Max: step.Max,
 				Status: "passed", Output: strings.Join(reasons(step), "\n"), Format: gradescopeText,

@@ -60,8 +60,12 @@ type cell struct{ Class, Text, Tip, Anchor string }
 func (c *column) Cell(r result) cell {
 	scene, step, has := c.find(r)
 	switch {
+	case !has && slices.Contains(r.Added, c.Scene):
+		return cell{Class: "absent", Tip: "Added to the lab after this work was done"}
 	case !has:
 		return cell{Class: "absent", Tip: "Not a step on this backend"}
+	case step.Adjusted != nil:
+		return cell{"part", strconv.Itoa(step.Points) + "†", step.Title + ": adjusted to " + adjustment(step), fmt.Sprint("r", r.Number)}
 	case scene.Excluded:
 		return cell{Class: "unchecked", Text: "?", Tip: changedScene}
 	case !lost(scene, step) && step.Hints > 0:

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/xml"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
@@ -82,12 +83,17 @@ func suiteOf(r result) junitSuite {
 	for _, scene := range r.Scenes {
 		for _, step := range scene.Steps {
 			var test junitCase
-			if scene.Excluded {
+			if !scene.Marks(step) {
 				suite.Skipped++
 				test.Skipped = because(changedScene)
 			} else if lost(scene, step) {
 				suite.Failures++
-				test.Failure = because(strings.Join(reasons(step), "\n"))
+				why := reasons(step)
+				// Many readers show only the failures.
+				if i := slices.IndexFunc(r.Differs, func(d grade.Difference) bool { return d.Scene == scene.ID }); i >= 0 {
+					why = append(why, difference(r.Differs[i]))
+				}
+				test.Failure = because(strings.Join(why, "\n"))
 			}
 			add(scene.ID+"/"+step.ID, test)
 		}

@@ -10,10 +10,18 @@ import (
 // maxMarkdown keeps a summary under the 1 MiB past which GitHub shows none of it.
 const maxMarkdown = 900 << 10
 
+// The lengths at which texts are cut. A note has room for an action and its output.
+const (
+	maxText = 400
+	maxNote = 3000
+)
+
 // escape makes text safe anywhere in a line or a table's cell.
-func escape(text string) string {
+func escape(text string) string { return escapeUpTo(text, maxText) }
+
+func escapeUpTo(text string, most int) string {
 	var out strings.Builder
-	for _, r := range clip(line(text), 400) {
+	for _, r := range clip(line(text), most) {
 		switch {
 		case r == '|' || r == '\\':
 			// A table is split into cells before backslashes are read.
@@ -46,7 +54,7 @@ func writeMarkdown(w *bufio.Writer, c *class) error {
 	for r := range c.Results() {
 		notes := r.Notes()
 		for i, note := range notes {
-			notes[i] = escape(note)
+			notes[i] = escapeUpTo(note, maxNote)
 		}
 		say("| %s | %s | %s | %s | %s |\n", escape(r.Who()), escape(r.Lab+" "+r.Backend), r.Verdict(), r.Score(), strings.Join(notes, "<br>"))
 	}
@@ -64,7 +72,7 @@ func writeMarkdown(w *bufio.Writer, c *class) error {
 func markdownLosses(r result) string {
 	var out strings.Builder
 	for _, scene := range r.Scenes {
-		if !scene.Attempted && !scene.Excluded {
+		if untried(scene) {
 			fmt.Fprintf(&out, "- −%d %s: not attempted\n", scene.Max, escape(scene.ID))
 			continue
 		}

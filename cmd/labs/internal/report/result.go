@@ -85,8 +85,11 @@ func (r result) Notes() []string {
 	if r.Problem != "" {
 		notes = append(notes, r.Problem)
 	}
+	notes = slices.Concat(notes, r.differences(), r.adjustments())
 	for _, scene := range r.Scenes {
 		switch {
+		case scene.Excluded && slices.ContainsFunc(scene.Steps, scene.Marks):
+			notes = append(notes, scene.ID+": The scene has changed since it was played, so only its adjusted steps are marked.")
 		case scene.Excluded:
 			notes = append(notes, scene.ID+": "+changedScene)
 		case scene.Diverged != "":
@@ -101,6 +104,7 @@ func (r result) Notes() []string {
 	if len(r.LeftOut) > 0 {
 		notes = append(notes, "Left out of the total, as the learner's machine is said to lack what they need: "+strings.Join(r.LeftOut, ", ")+".")
 	}
+	notes = append(notes, r.additions()...)
 	if n := len(r.Twins); n > 0 {
 		const named = 3
 		twins := strings.Join(r.Twins[:min(n, named)], ", ")
@@ -126,17 +130,25 @@ func (r result) hints() (taken, shown int) {
 
 // lost reports whether a step counts against the learner.
 func lost(scene grade.Scene, step grade.Step) bool {
-	return !scene.Excluded && (step.Points < step.Max || len(step.Losses) > 0)
+	return scene.Marks(step) && (step.Points < step.Max || len(step.Losses) > 0 && step.Adjusted == nil)
 }
 
 // reached reports whether the learner got as far as a step.
 func reached(step grade.Step) bool {
-	return !slices.ContainsFunc(step.Losses, func(l grade.Loss) bool { return l.Kind == "unreached" || l.Kind == "unattempted" })
+	return step.Adjusted != nil || !slices.ContainsFunc(step.Losses, func(l grade.Loss) bool { return l.Kind == "unreached" || l.Kind == "unattempted" })
 }
 
-// reasons has two labelled entries for each loss.
+// untried reports whether a scene's loss can be told in one line.
+func untried(scene grade.Scene) bool {
+	return !scene.Attempted && !scene.Excluded && !slices.ContainsFunc(scene.Steps, func(s grade.Step) bool { return s.Adjusted != nil })
+}
+
+// reasons has a labelled entry for an adjustment, and two for each loss.
 func reasons(step grade.Step) []string {
 	var lines []string
+	if step.Adjusted != nil {
+		lines = append(lines, "adjusted: "+adjustment(step))
+	}
 	for _, loss := range step.Losses {
 		lines = append(lines, "expected: "+loss.Expected, "seen:     "+loss.Seen)
 	}

@@ -26,7 +26,7 @@ func writeText(w *bufio.Writer, c *class) error {
 			say("      ", "note: "+note)
 		}
 		for _, scene := range r.Scenes {
-			if !scene.Attempted && !scene.Excluded {
+			if untried(scene) {
 				say("      ", fmt.Sprintf("-%d %s: not attempted", scene.Max, scene.ID))
 				continue
 			}

@@ -1,11 +1,9 @@
 // Package submission reads and writes the file that a learner hands in. It
-// holds what they did, and no marks: those come from replaying it.
+// holds what they did and the points that they saw. Marks come only from replaying it.
 package submission
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,6 +30,9 @@ const (
 	maxActions = 10_000
 	maxName    = 200
 	maxHints   = 1000
+	maxClaims  = 1000
+	maxPoints  = 1000
+	maxID      = 64
 )
 
 // Submission is one learner's work in one lab on one target.
@@ -53,16 +54,24 @@ type header struct {
 func FromProgress(lab *labs.Lab, store *progress.Store, learner string) Submission {
 	s := Submission{Learner: learner, Lab: lab.ID, Target: store.Target(), Sitting: store.Sitting()}
 	for _, scene := range store.Lab(lab).Scenes {
-		if saved, _ := store.Scene(scene.ID); slices.ContainsFunc(saved.Attempt.Actions, IsDeed) {
+		if saved, _ := store.Scene(scene.ID); Attempted(saved.Attempt) {
 			s.Scenes = append(s.Scenes, saved.Attempt)
 		}
 	}
 	return s
 }
 
-// IsDeed reports whether an action does more than wait.
-func IsDeed(a labs.Action) bool {
-	return a.Run != "" || a.Type != "" || a.Keys != "" || a.Press != "" || a.Write != "" || a.Remove != "" || a.Answer != ""
+// Added returns the scenes of a lab that are newer than the work. One that was
+// played or picked never is.
+func (s Submission) Added(lab *labs.Lab) []string {
+	return slices.DeleteFunc(lab.AddedSince(s.Offered), func(id string) bool {
+		return id == s.Picked || slices.ContainsFunc(s.Scenes, func(a engine.Attempt) bool { return a.Scene == id && Attempted(a) })
+	})
+}
+
+// Attempted reports whether an attempt does more than wait.
+func Attempted(a engine.Attempt) bool {
+	return slices.ContainsFunc(a.Actions, func(action labs.Action) bool { return !action.OnlyWaits() })
 }
 
 // CheckLearner returns an error if a name cannot go in a submission.
@@ -88,7 +97,13 @@ func (s Submission) check() error {
 	if len(s.Scenes) > maxScenes {
 		return fmt.Errorf("it has %d scenes, and the limit is %d", len(s.Scenes), maxScenes)
 	}
+	if len(s.Offered) > maxScenes {
+		return fmt.Errorf("it lists %d scenes as offered, and the limit is %d", len(s.Offered), maxScenes)
+	}
 	for i, a := range s.Scenes {
+		if err := checkClaims(a); err != nil {
+			return fmt.Errorf("the scene %.40q %w", a.Scene, err)
+		}
 		if slices.ContainsFunc(s.Scenes[:i], func(b engine.Attempt) bool { return b.Scene == a.Scene }) {
 			return fmt.Errorf("it has the scene %.40q twice", a.Scene)
 		}
@@ -104,20 +119,19 @@ func (s Submission) check() error {
 	return nil
 }
 
-// Digest identifies the actions, whoever claims them and whatever else they
-// claim. It is empty if there are none.
-func (s Submission) Digest() string {
-	work := map[string][]labs.Action{}
-	for _, a := range s.Scenes {
-		if slices.ContainsFunc(a.Actions, IsDeed) {
-			work[a.Scene] = a.Actions
+func checkClaims(a engine.Attempt) error {
+	if len(a.ID) > maxID || len(a.Edition) > maxID {
+		return fmt.Errorf("has an id or edition of over %d characters", maxID)
+	}
+	if len(a.Seen) > maxClaims {
+		return fmt.Errorf("lists %d steps as seen, and the limit is %d", len(a.Seen), maxClaims)
+	}
+	for _, c := range a.Seen {
+		if len(c.Step) > maxID || c.Points < 0 || c.Points > maxPoints || c.Action < 0 {
+			return fmt.Errorf("cannot have seen the step %.40q earn %d points at action %d", c.Step, c.Points, c.Action)
 		}
 	}
-	if len(work) == 0 {
-		return ""
-	}
-	sum := sha256.Sum256([]byte(line([]any{s.Lab, s.Target, work})))
-	return hex.EncodeToString(sum[:12])
+	return nil
 }
 
 // Encode returns the file: JSON with one action on each line, so that it reads
@@ -136,14 +150,26 @@ func (s Submission) Encode() ([]byte, error) {
 	if s.Picked != "" {
 		fmt.Fprintf(&b, "  \"picked\": %s,\n", line(s.Picked))
 	}
+	if len(s.Offered) > 0 {
+		fmt.Fprintf(&b, "  \"offered\": %s,\n", line(s.Offered))
+	}
 	b.WriteString(`  "scenes": [`)
 	for i, a := range s.Scenes {
 		fmt.Fprintf(&b, "%s\n    {\n      \"scene\": %s,\n      \"version\": %s,\n", comma(i), line(a.Scene), line(a.Version))
+		if a.Edition != "" {
+			fmt.Fprintf(&b, "      \"edition\": %s,\n", line(a.Edition))
+		}
+		if a.ID != "" {
+			fmt.Fprintf(&b, "      \"id\": %s,\n", line(a.ID))
+		}
 		if len(a.Hints) > 0 {
 			fmt.Fprintf(&b, "      \"hints\": %s,\n", line(a.Hints))
 		}
 		if len(a.Shown) > 0 {
 			fmt.Fprintf(&b, "      \"shown\": %s,\n", line(a.Shown))
+		}
+		if len(a.Seen) > 0 {
+			fmt.Fprintf(&b, "      \"seen\": %s,\n", line(a.Seen))
 		}
 		b.WriteString(`      "actions": [`)
 		for j, action := range a.Actions {

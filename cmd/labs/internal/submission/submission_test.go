@@ -97,6 +97,10 @@ func TestABadFileNamesItsFault(t *testing.T) {
 		"does not name its lab":         edit(`"tofu"`, `""`),
 		`scene "first" twice`:           edit(`"scenes": [`, `"scenes": [{"scene": "first"},`),
 		"cannot have taken -2 hints":    edit(`"hold":2`, `"hold":-2`),
+		"id or edition of over":         edit(`"hints"`, `"id": "`+strings.Repeat("x", maxID+1)+`", "hints"`),
+		"earn -1 points":                edit(`"hints"`, `"seen": [{"step": "hold", "points": -1}], "hints"`),
+		"steps as seen, and the limit":  edit(`"hints"`, `"seen": [`+strings.Repeat("{},", maxClaims)+`{}], "hints"`),
+		"scenes as offered":             edit(`"scenes"`, `"offered": [`+strings.Repeat(`"a",`, maxScenes)+`"a"], "scenes"`),
 		"limit of 8 MiB":                text + strings.Repeat(" ", MaxSize),
 		"limit of 250000 values":        edit(`"actions": [`, `"actions": [`+strings.Repeat("{},", maxValues)),
 		"actions, and the limit is":     edit(`"actions": [`, `"actions": [`+strings.Repeat("{},", maxActions)),
@@ -125,6 +129,11 @@ func TestTheDigestIsOfTheWorkAlone(t *testing.T) {
 	if sub.Digest() != want {
 		t.Error("a name, hints or shown solutions changed it")
 	}
+	a := &sub.Scenes[0]
+	a.ID, a.Edition, a.Seen, a.Actions[0].Exit, a.Actions[6].Option = "id", "edition", []engine.Claim{{Points: 1}}, new(1), 2
+	if sub.Digest() != want || a.Actions[0].Exit == nil {
+		t.Error("what the learner saw changed it, or was lost")
+	}
 	sub.Scenes[0].Actions[1].Type = "no"
 	if sub.Digest() == want {
 		t.Error("other work has the same one")
@@ -132,6 +141,18 @@ func TestTheDigestIsOfTheWorkAlone(t *testing.T) {
 	sub.Scenes[0].Actions = []labs.Action{{}}
 	if sub.Digest() != "" {
 		t.Error("doing nothing has one, so idle learners would be twins")
+	}
+}
+
+func TestOnlyShortWorkIsToldApartByItsIDs(t *testing.T) {
+	origin := func(id string, actions int) string {
+		return Submission{Scenes: []engine.Attempt{{ID: id, Actions: slices.Repeat([]labs.Action{{Run: "ls"}, {}}, actions)}}}.Origin()
+	}
+	if origin("ada", longWork-1) == origin("bo", longWork-1) {
+		t.Error("two people's short work has one origin")
+	}
+	if origin("ada", longWork) != "" || origin("", 1) != "" {
+		t.Error("long work, or an older file, has an origin")
 	}
 }
 

@@ -172,9 +172,9 @@ func (o *outline) room(invited Invitation, everyone []presence, now time.Time, t
 func bars(q labs.Question, guesses []class.Prediction, to audience) []bar {
 	given, measured := map[string]int{}, map[string]int{}
 	for _, g := range guesses {
-		given[strings.ToLower(g.Given)]++
+		given[strings.ToLower(reworded(q, g.Given))]++
 		if g.Measured != "" {
-			measured[strings.ToLower(g.Measured)]++
+			measured[strings.ToLower(reworded(q, g.Measured))]++
 		}
 	}
 	var texts []string
@@ -196,6 +196,16 @@ func bars(q labs.Question, guesses []class.Prediction, to audience) []bar {
 		all = append(all, bar{Text: "Other answers", Count: rest})
 	}
 	return all
+}
+
+// reworded returns today's text for an option that an older labs words another way.
+func reworded(q labs.Question, text string) string {
+	for _, option := range q.Options {
+		if slices.ContainsFunc(option.Was, func(was string) bool { return class.Line(was) == text }) {
+			return class.Line(option.Text)
+		}
+	}
+	return text
 }
 
 func commonest(counts map[string]int) []string {

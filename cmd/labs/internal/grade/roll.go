@@ -1,0 +1,60 @@
+package grade
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
+)
+
+// maxFilesNamed keeps the message for a common name short.
+const maxFilesNamed = 5
+
+// roll finds a class's files by the ways that an instructor may name them.
+type roll struct {
+	byPath, byLearner, byFileName map[string][]string
+	// labs holds each file's lab, which is empty if the file is invalid.
+	labs map[string]string
+}
+
+func newRoll(entries map[string]entry, elsewhere []string) roll {
+	r := roll{map[string][]string{}, map[string][]string{}, map[string][]string{}, map[string]string{}}
+	for file, e := range entries {
+		r.add(file, e.learner, e.lab)
+	}
+	for _, file := range elsewhere {
+		sub, _ := submission.Read(file) // Its own shard reports a bad file.
+		r.add(file, plainName(sub.Learner), sub.Lab)
+	}
+	return r
+}
+
+func (r roll) add(file, learner, lab string) {
+	path, name := filepath.Clean(file), filepath.Base(file)
+	r.byPath[path] = append(r.byPath[path], file)
+	r.byLearner[learner] = append(r.byLearner[learner], file)
+	r.byFileName[name] = append(r.byFileName[name], file)
+	r.labs[file] = lab
+}
+
+// find returns the one file that a correction is for.
+func (r roll) find(c Correction) (string, error) {
+	candidates := [][]string{r.byPath[filepath.Clean(c.Learner)], r.byLearner[plainName(c.Learner)], r.byFileName[c.Learner]}
+	// An invalid file is taken last, so that the instructor hears why it has no mark.
+	for _, lab := range []string{c.Lab, ""} {
+		for _, files := range candidates {
+			files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return r.labs[file] != lab })
+			if len(files) == 1 {
+				return files[0], nil
+			}
+			if len(files) > 1 {
+				slices.Sort(files)
+				return "", fmt.Errorf("%.200q has %d submissions for %s; in place of the name, give the file, such as %s",
+					c.Learner, len(files), c.Lab, strings.Join(files[:min(len(files), maxFilesNamed)], " or "))
+			}
+		}
+	}
+	return "", fmt.Errorf("there is no submission by %.200q for the lab %.40q; copy the name or the file, and the lab, from the csv report", c.Learner, c.Lab)
+}

@@ -1,0 +1,58 @@
+package grade
+
+import (
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+const maxTwins = 20
+
+// work is what twins have in common.
+type work struct{ digest, origin string }
+
+// twins knows which files of a class hold the same work.
+type twins struct {
+	entries map[string]entry
+	alike   map[work][]string
+}
+
+func findTwins(files []string, entries map[string]entry) twins {
+	type copyBy struct {
+		work    work
+		learner string
+	}
+	t, copies := twins{entries, map[work][]string{}}, map[copyBy]int{}
+	for _, file := range files {
+		e := entries[file]
+		// No list of twins could hold more of one learner's copies.
+		if by := (copyBy{e.work, e.learner}); e.work.digest != "" && copies[by] < maxTwins {
+			copies[by]++
+			t.alike[e.work] = append(t.alike[e.work], file)
+		}
+	}
+	return t
+}
+
+// of returns the first files that hold a file's work under another name.
+func (t twins) of(file string) []string {
+	var others []string
+	e := t.entries[file]
+	for _, other := range t.alike[e.work] {
+		if t.entries[other].learner != e.learner {
+			if others = append(others, other); len(others) == maxTwins {
+				break
+			}
+		}
+	}
+	return others
+}
+
+// plainName forgives letter case, spacing, and how a keyboard composes accents.
+func plainName(name string) string {
+	name = norm.NFKC.String(cases.Fold().String(name))
+	// Turkish pairs I with ı and İ with i. Phones curl apostrophes.
+	name = strings.NewReplacer("ı", "i", "i\u0307", "i", "’", "'").Replace(name)
+	return strings.Join(strings.Fields(name), " ")
+}

@@ -1,0 +1,51 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
+)
+
+// differences has a note for each scene that came out lower than the learner saw.
+func (r result) differences() []string {
+	var notes []string
+	for _, d := range r.Differs {
+		notes = append(notes, difference(d))
+	}
+	return notes
+}
+
+func difference(d grade.Difference) string {
+	text := fmt.Sprintf("%s: The replay differs: the learner saw %s, and it gave %d. They parted at action %d (%s): %s.",
+		d.Scene, plural(d.Seen, "point"), d.Replayed, d.Action, d.Text, strings.TrimSuffix(d.Why, "."))
+	if strings.TrimSpace(d.Output) == "" {
+		return text + " It printed nothing."
+	}
+	return text + " It printed:\n" + d.Output
+}
+
+// adjustments has a note for each step that an instructor has corrected.
+func (r result) adjustments() []string {
+	var notes []string
+	for _, scene := range r.Scenes {
+		for _, step := range scene.Steps {
+			if step.Adjusted != nil {
+				notes = append(notes, fmt.Sprintf("%s/%s: The instructor adjusted this to %s", scene.ID, step.ID, adjustment(step)))
+			}
+		}
+	}
+	return notes
+}
+
+func adjustment(step grade.Step) string {
+	return fmt.Sprintf("%d of %s, from the replay's %d. Reason: %s", step.Points, plural(step.Max, "point"), step.Adjusted.Replayed, step.Adjusted.Reason)
+}
+
+// additions has one note if the lab has scenes that are newer than the work.
+func (r result) additions() []string {
+	if len(r.Added) == 0 {
+		return nil
+	}
+	return []string{"Not marked, as the submission is from before they were added to the lab: " + strings.Join(r.Added, ", ") + "."}
+}
