@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/statelabs/statelabs/engine"
-	"github.com/statelabs/statelabs/labs"
 )
 
 const runtimeAuto = "auto"
@@ -28,11 +27,16 @@ func (f *machineFlags) add(cmd *cobra.Command) {
 func (f *machineFlags) pinsTool() bool { return f.toolPath != "" || f.toolVersion != "" }
 
 func (f *machineFlags) config(s selection, m *meter) engine.Config {
-	return engine.Config{
+	c := engine.Config{
 		Lab: s.lab, Target: s.target, Progress: m.install,
-		Sitting:  labs.Sitting{Offered: s.lab.For(s.target).SceneIDs()},
 		ToolPath: f.toolPath, ToolVersion: f.toolVersion, Runtime: f.runtime.value,
 	}
+	// A recording made with this config lists the scenes that were on offer.
+	// A check of the machine may have no lab.
+	if s.lab != nil {
+		c.Sitting.Offered = s.lab.For(s.target).SceneIDs()
+	}
+	return c
 }
 
 // repeat returns the flags as they go on the end of another command. Those
