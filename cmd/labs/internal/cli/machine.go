@@ -27,10 +27,16 @@ func (f *machineFlags) add(cmd *cobra.Command) {
 func (f *machineFlags) pinsTool() bool { return f.toolPath != "" || f.toolVersion != "" }
 
 func (f *machineFlags) config(s selection, m *meter) engine.Config {
-	return engine.Config{
+	c := engine.Config{
 		Lab: s.lab, Target: s.target, Progress: m.install,
 		ToolPath: f.toolPath, ToolVersion: f.toolVersion, Runtime: f.runtime.value,
 	}
+	// A recording made with this config lists the scenes that were on offer.
+	// A check of the machine may have no lab.
+	if s.lab != nil {
+		c.Sitting.Offered = s.lab.For(s.target).SceneIDs()
+	}
+	return c
 }
 
 // repeat returns the flags as they go on the end of another command. Those
