@@ -107,14 +107,22 @@ func (s *Scene) run(ctx context.Context, terminal, line string) error {
 	return err
 }
 
-// launch starts a Terraform command by itself, and waits until it has been seen.
+// launch starts a command by itself, and waits until it has been seen or has ended.
 func (s *Scene) launch(ctx context.Context, a labs.Action) error {
 	before := s.snapshot().Terminals[a.In].Started
-	if err := s.world.Launch(a); err != nil {
+	done, err := s.world.Launch(a)
+	if err != nil {
 		return stuckError{err}
 	}
-	_, err := s.await(ctx, "the command to start", func(snap world.Snapshot) bool { return snap.Terminals[a.In].Started > before })
-	return err
+	if a.Start[0] == s.runner.tool.Name {
+		_, err = s.await(ctx, "the command to start", func(snap world.Snapshot) bool { return snap.Terminals[a.In].Started > before })
+		return err
+	}
+	select {
+	case <-done:
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 // leaveEditor waits until the editor has gone, since its caller may open another.

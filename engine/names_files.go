@@ -14,9 +14,9 @@ import (
 // a time or a pid in their name, and Git's commits.
 
 var (
-	// varying matches the part of a file's name that differs from run to run.
-	varying = regexp.MustCompile(`\d{4,}|^tmp\.\w{10}`)
-	// mayVary matches a text that could hold such a name.
+	// varying matches the parts of a file's name that may differ from run to run.
+	varying = regexp.MustCompile(`^tmp\.\w{10}|\d+`)
+	// mayVary matches a name in which they probably do.
 	mayVary   = regexp.MustCompile(`\d{4}|tmp\.\w{10}`)
 	notInName = regexp.MustCompile(`[^\w.-]`)
 	// A whole ID is replaced only in a single line, since Git's own files hold them.
@@ -28,7 +28,7 @@ var (
 // noteWritten takes the name of a file that an edit made. A replay gives it the
 // same name, so it needs no reference.
 func (n *names) noteWritten(name string) {
-	if varying.MatchString(path.Base(name)) {
+	if mayVary.MatchString(path.Base(name)) {
 		n.written = append(n.written, path.Base(name))
 	}
 }
@@ -87,7 +87,9 @@ func (n *names) madeUpValue(name string) (string, bool) {
 func (n *names) offerMadeUp(text string, refs map[string]string) {
 	if mayVary.MatchString(text) {
 		for name, value := range n.madeUpFiles() {
-			refs[value] = cmp.Or(refs[value], name)
+			if mayVary.MatchString(value) {
+refs[value] = cmp.Or(refs[value], name)
+}
 		}
 	}
 	ids := shortCommit.FindAllString(text, maxActions)

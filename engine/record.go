@@ -92,7 +92,7 @@ func (r *recorder) conceal(line string, snap world.Snapshot) string {
 	if wholeReference.MatchString(r.names.abstract(line, snap.Facts, false)) {
 		return line
 	}
-	return r.secrets.learn(line)
+	return r.secrets.learn(line, nil)
 }
 
 func (r *recorder) addEffect(e world.Effect, snap world.Snapshot) {
@@ -101,15 +101,15 @@ func (r *recorder) addEffect(e world.Effect, snap world.Snapshot) {
 		a.Type = r.conceal(a.Type, snap)
 	}
 	for _, value := range e.Unseen {
-		if r.names.abstract(value, snap.Facts, false) == value {
-			a = rewrite(a, func(text string) string { return r.secrets.hideValue(text, value) })
+		if len(value) >= minHidden && r.names.abstract(value, snap.Facts, false) == value {
+			r.secrets.learn(value, e.Needed)
 		}
 	}
 	switch size := len(a.Text) + len(a.Data); {
 	case len(a.StandIns) > 0:
 		r.noteStandIns(a.In, a.StandIns)
 	case a.OnlyWaits():
-	case len(a.Data) > 0 && r.secrets.any():
+	case len(a.Data) > 0 && r.secrets.anyTyped():
 		r.gaps.add(a.Write + " is not text and may hold a password that you typed, so your change to it is not recorded.")
 	case r.saved+size > maxSaved:
 		r.gaps.add("The files that you saved in this scene pass 2 MB in all, so " + a.Write + " is not recorded. Retry the scene.")

@@ -19,49 +19,54 @@ const minHidden = 6
 // still passes. A word of the lab's own is no secret, and checks may ask for it.
 type secrets struct {
 	labText func() string
-	// typed holds the secrets in the order of their substitutes' numbers.
-	typed []string
-	// unseen holds the values that were replaced because nobody saw them typed.
-	unseen []string
+	known   []secret
 }
 
-func (s *secrets) any() bool { return len(s.typed) > 0 }
+type secret struct {
+	value, substitute string
+	// applies, if set, says whether it has turned out to be one.
+	applies func() bool
+}
 
-func substituteFor(kind string, list *[]string, value string) string {
-	if !slices.Contains(*list, value) {
-		*list = append(*list, value)
+// anyTyped reports whether a secret has been typed at a password prompt.
+func (s *secrets) anyTyped() bool {
+	return slices.ContainsFunc(s.known, func(k secret) bool { return k.applies == nil })
+}
+
+// learn takes a value that may be a secret, and returns what to record for it.
+func (s *secrets) learn(value string, applies func() bool) string {
+	if s.isLabWord(value) {
+		return value
 	}
 	// It is long enough for a passphrase.
-	return fmt.Sprintf("%s-value-number-%03d", kind, slices.Index(*list, value)+1)
+	substitute := fmt.Sprintf("hidden-value-number-%03d", len(s.known)+1)
+	if i := slices.IndexFunc(s.known, func(k secret) bool { return k.value == value }); i >= 0 {
+		substitute = s.known[i].substitute
+	}
+	s.known = append(s.known, secret{value, substitute, applies})
+	// The longest is replaced first, in case one is part of another.
+	slices.SortStableFunc(s.known, func(a, b secret) int { return len(b.value) - len(a.value) })
+	return substitute
 }
 
-// learn takes a line from a password prompt, and returns what to record for it.
-func (s *secrets) learn(line string) string {
-	if s.isLabWord(line) {
-		return line
-	}
-	return substituteFor("hidden", &s.typed, line)
-}
+var longWord = regexp.MustCompile(fmt.Sprintf(`[\pL\pN]{%d,}`, minHidden))
 
 // hide puts substitutes in place of the secrets in a text.
 func (s *secrets) hide(text string) string {
-	// The longest goes first, in case one is part of another.
-	for _, secret := range slices.SortedFunc(slices.Values(s.typed), func(a, b string) int { return len(b) - len(a) }) {
-		if len(secret) >= minHidden {
-			text = strings.ReplaceAll(text, secret, substituteFor("hidden", &s.typed, secret))
+	for _, k := range s.known {
+		if text == "" || len(k.value) < minHidden || k.applies != nil && !k.applies() {
+			continue
+		}
+		inJSON, _ := json.Marshal(k.value)
+		text = strings.NewReplacer(k.value, k.substitute, string(inJSON[1:len(inJSON)-1]), k.substitute).Replace(text)
+		// However else it has been quoted or escaped, its words are still there.
+		for _, word := range longWord.FindAllString(k.value, -1) {
+			if strings.Contains(text, word) && !strings.Contains(s.labText()+k.substitute, word) {
+				text = strings.ReplaceAll(text, word, k.substitute)
+			}
 		}
 	}
 	return text
-}
-
-// hideValue replaces the value in NAME=value. It is for one that came from
-// somewhere that was not recorded, which may have been a file of credentials.
-func (s *secrets) hideValue(entry, value string) string {
-	name, found := strings.CutSuffix(entry, "="+value)
-	if !found || len(value) < minHidden || slices.Contains(s.typed, value) || s.isLabWord(value) {
-		return entry
-	}
-	return name + "=" + substituteFor("unseen", &s.unseen, value)
 }
 
 func (s *secrets) isLabWord(value string) bool {

@@ -31,9 +31,9 @@ type Action struct {
 	Data []byte `yaml:"-" json:"data,omitempty"`
 	// Executable is set if the file that is written can be run.
 	Executable bool `yaml:"-" json:"executable,omitempty"`
-	// Start holds the arguments of a Terraform command that no recorded line
-	// started, from the tool's name on. Dir is its folder, and Env the settings
-	// that it had beyond the terminal's own.
+	// Start holds the arguments of a Terraform, gate or cloud command that no
+	// recorded line started, from its name on. Dir is its folder, and Env the
+	// settings that it had beyond the terminal's own.
 	Start []string `yaml:"-" json:"start,omitempty"`
 	Dir   string   `yaml:"-" json:"dir,omitempty"`
 	Env   []string `yaml:"-" json:"env,omitempty"`

@@ -82,7 +82,6 @@ func (w *World) findEdits() {
 		}
 	}
 	ran := w.work
-	w.replayedRan = w.replayedRan || ran.replayed
 	if w.work = (work{}); len(changed) == 0 {
 		return
 	}

@@ -73,21 +73,21 @@ func (w *World) findEffects(e *Event, typing bool) {
 	}
 	for _, c := range w.commands {
 		c.confirmReply()
-		if signal := c.newSignal(); signal != "" && !c.disturbed && !w.replayedRan {
+		if signal := c.newSignal(); signal != "" && !c.disturbed && !w.lineRan {
 			w.effects = append(w.effects, Effect{Action: labs.Action{Signal: signal, To: c.ID}})
 		}
-		c.disturbed = w.replayedRan || typing || e.Kind == Acted || c.disturbed && c.Activity == checks.Running
+		c.disturbed = w.lineRan || typing || e.Kind == Acted || c.disturbed && c.Activity == checks.Running
 	}
 	// A backend's report can come just after the program that asked has gone.
-	if n := len(w.requests); n > w.requestsSeen && !w.replayedRan && !w.replayedRanBefore {
+	if n := len(w.requests); n > w.requestsSeen && !w.lineRan && !w.lineRanBefore {
 		w.warn(HiddenRequest, w.requests[n-1].Text)
 	}
-	w.requestsSeen, w.replayedRanBefore, w.replayedRan = len(w.requests), w.replayedRan, false
+	w.requestsSeen, w.lineRanBefore, w.lineRan = len(w.requests), w.lineRan, false
 	if s := w.shell(e.Terminal); s != nil {
 		w.followLine(s, *e)
 	}
-	if c := e.started; c != nil {
-		w.offerStart(c)
+	if c := e.started; c != nil && c.process != nil {
+		w.offerStart(c.shell, c.process, c.argv, c.settings)
 	}
 	e.Effects, e.Gaps, w.effects, w.gaps = w.effects, w.gaps, nil, nil
 }
@@ -108,24 +108,37 @@ func (w *World) followLine(s *shell, e Event) {
 }
 
 // offerStart records a command in case no recorded line turns out to have started it.
-func (w *World) offerStart(c *command) {
-	if c.process == nil {
-		return
-	}
-	own := w.environment(c.Terminal)
-	_, dir := proc.Invocation(c.recorder)
-	effect := Effect{Needed: c.process.startedUnrecorded, Action: labs.Action{
-		In: c.Terminal, Start: c.argv, Dir: dir,
-		Env: slices.DeleteFunc(slices.Clone(c.settings), func(entry string) bool { return entry == "" || slices.Contains(own, entry) }),
+func (w *World) offerStart(s *shell, p *process, argv, settings []string) {
+	own := w.environment(s.name)
+	_, dir := proc.Invocation(p.pid)
+	effect := Effect{Needed: p.startedUnrecorded, Action: labs.Action{
+		In: s.name, Start: argv, Dir: dir,
+		Env: slices.DeleteFunc(slices.Clone(settings), func(entry string) bool { return entry == "" || slices.Contains(own, entry) }),
 	}}
-	shown := sync.OnceValue(c.shell.shown)
-	for _, entry := range slices.Concat(effect.Action.Env, c.argv) {
+	shown := sync.OnceValue(s.shown)
+	for _, entry := range slices.Concat(effect.Action.Env, argv) {
 		entry = strings.TrimPrefix(strings.TrimPrefix(entry, "-var="), "-backend-config=")
 		if name, value, _ := strings.Cut(entry, "="); value != "" && !strings.HasPrefix(name, "-") && !strings.Contains(shown(), squeeze(value)) {
 			effect.Unseen = append(effect.Unseen, value)
 		}
 	}
 	w.effects = append(w.effects, effect)
+}
+
+// offerHelper is offerStart for the gate and cloud commands.
+func (w *World) offerHelper(pid int, argv ...string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.config.Replay {
+		return
+	}
+	w.census()
+	if p := w.processes[pid]; p != nil {
+		// They do the same in any terminal.
+		w.offerStart(w.shell("A"), p, argv, nil)
+		w.look(Event{})
+		w.lineRan = true
+	}
 }
 
 // newSignal returns the signal that a command has been seen to get since the last call.

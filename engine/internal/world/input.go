@@ -28,8 +28,6 @@ func (w *World) Input(name string, keys []byte) {
 	s.typing.Lock()
 	defer s.typing.Unlock()
 	defer w.stir()
-	w.typing.Add(1)
-	defer w.typing.Add(-1)
 	pty, pid := s.current()
 	keys = s.admit(pty, keys)
 	defer s.pasting.Store(false)
@@ -66,6 +64,7 @@ func (w *World) Input(name string, keys []byte) {
 		default:
 			events = lineEvents(key, line, to)
 		}
+		w.typing.Add(int32(len(events)))
 		for _, e := range events {
 			e.Terminal, e.Action.In = name, name
 			w.emit(e)
@@ -73,7 +72,8 @@ func (w *World) Input(name string, keys []byte) {
 				w.interrupt(pty.Foreground())
 			}
 		}
-		if _, err := pty.Write(keys[sent:n]); err != nil {
+		_, err := pty.Write(keys[sent:n])
+		if w.typing.Add(-int32(len(events))); err != nil {
 			return
 		}
 		keys = keys[n:]

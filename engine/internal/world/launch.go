@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -16,12 +17,13 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// Launch starts a Terraform command that a learner ran from inside another
-// program. It counts as its terminal's and prints there, but has a PTY of its own.
-func (w *World) Launch(a labs.Action) error {
+// Launch starts a Terraform, gate or cloud command that a learner ran from
+// inside another program. It counts as its terminal's and prints there, but has
+// a PTY of its own. The channel is closed when it has ended.
+func (w *World) Launch(a labs.Action) (<-chan struct{}, error) {
 	s := w.shell(a.In)
-	if s == nil || a.Start[0] != w.config.Tool.Name || w.config.Tool.Path == "" {
-		return errors.New("only the lab's tool can be started, in one of its terminals")
+	if s == nil || !slices.Contains([]string{w.config.Tool.Name, helper.Gate, helper.Cloud}, a.Start[0]) {
+		return nil, errors.New("only the lab's own commands can be started, in one of its terminals")
 	}
 	env := w.environment(s.name)
 	for _, entry := range a.Env {
@@ -37,12 +39,12 @@ func (w *World) Launch(a labs.Action) error {
 		Cols: w.config.Cols, Rows: w.config.Rows,
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	pty := terminal.New(p.Master, p.Slave)
 	w.launched[p.Inner] = pty
 	w.workers.Go(func() { w.relayUntilDone(s, pty, p) })
-	return nil
+	return p.Done, nil
 }
 
 // Reply gives a line to a command that Launch started.

@@ -52,6 +52,11 @@ func (p *process) terraform() *command {
 	return p.parent.command.Load()
 }
 
+// belowTerraform reports whether a Terraform command started p, as it does a provisioner.
+func (p *process) belowTerraform() bool {
+	return p != nil && (p.command.Load() != nil || p.parent.belowTerraform())
+}
+
 // work says which processes have run in some span of time.
 type work struct {
 	// replayed is set if any but Terraform has that a replay runs too.
@@ -122,6 +127,7 @@ func (w *World) census() {
 			// Bash has only read keys, or collected the editor that was its whole line.
 		default:
 			w.work.replayed = true
+			w.lineRan = w.lineRan || !p.belowTerraform()
 		}
 	}
 	for _, p := range orphans {
@@ -144,12 +150,13 @@ func (w *World) hasJobs() bool {
 // stopRecording notes that a program in a terminal takes keys that are not
 // recorded, and returns it. The caller holds w.mu.
 func (w *World) stopRecording(s *shell, program proc.Process) *process {
-	if w.processes[program.PID] == nil {
-		w.census()
-	}
-	p := w.processes[program.PID]
-	if p == nil || p.named != nil {
+	if p := w.processes[program.PID]; p != nil && p.named != nil {
 		return p
+	}
+	w.census()
+	p := w.processes[program.PID]
+	if p == nil {
+		return nil
 	}
 	args, folder := proc.Invocation(p.pid)
 	p.named = map[string]time.Time{}

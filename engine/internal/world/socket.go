@@ -60,10 +60,14 @@ func (w *World) serve(conn *net.UnixConn) error {
 	case kind == helper.MsgRun && len(m) >= 4:
 		return w.record(conn, pid, m[1], strings.Split(m[2], "\x00"), m[3:])
 	case kind == helper.MsgGate && len(m) == 3:
+		if m[1] != "wait" {
+			w.offerHelper(pid, helper.Gate, m[1], m[2])
+		}
 		w.gate(conn, pid, ancestors, m[1], m[2])
 	case kind == helper.MsgBlocked && len(m) == 2:
 		return w.awaitBlocked(conn, pid, m[1])
 	case kind == helper.MsgCloud:
+		w.offerHelper(pid, append([]string{helper.Cloud}, m[1:]...)...)
 		return w.console(conn, m[1:])
 	case len(m) < 2 || w.shell(m[1]) == nil:
 		return errors.New("unknown message or terminal")

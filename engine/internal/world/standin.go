@@ -134,6 +134,10 @@ func (w *World) superviseEditor(conn net.Conn, s *shell, pid int) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.look(Event{})
+	if p != nil {
+		// What happens to the file from now on is its caller's doing.
+		clear(p.named)
+	}
 	if replayed {
 		w.effects = append(w.effects, Effect{Action: labs.Action{In: s.name, Leave: &status}})
 		w.look(Event{})

@@ -115,7 +115,7 @@ type World struct {
 	workers   sync.WaitGroup
 	// stirred wakes the watcher, because something may have changed.
 	stirred chan struct{}
-	// typing counts the calls of Input that are under way.
+	// typing counts the recorded keys that are on their way to a terminal.
 	typing atomic.Int32
 	inbox  inbox
 
@@ -142,10 +142,10 @@ type World struct {
 	processes map[int]*process
 	listings  map[string]workspace.Listing
 	work      work
-	// replayedRan is set if a replayed program has run since the last look, and
-	// replayedRanBefore if one had before that look.
-	replayedRan, replayedRanBefore bool
-	requestsSeen                   int
+	// lineRan is set if a recorded line's programs, other than Terraform, have run
+	// since the last look, and lineRanBefore if they had before that look.
+	lineRan, lineRanBefore bool
+	requestsSeen           int
 	// effects and gaps wait for the next event.
 	effects []Effect
 	gaps    []Gap

@@ -33,7 +33,7 @@ func TestFilesAreRecordedHoweverTheyChange(t *testing.T) {
 			folder := l.workspace()
 			l.hold()
 			l.Run(b, "terraform plan")
-			l.Begin(b, "terraform state list -help >/dev/null; terraform plan -lock-timeout=1m -lock=true | cat >/dev/null; bash go")
+			l.Begin(b, "terraform refresh -lock-timeout=1m; bash go")
 			l.See(screen, "waiting for the lock ━")
 			must(l.t, os.WriteFile(folder+"/go", []byte("terraform plan\n"), 0o644))
 			l.Reply(a, "yes")
@@ -49,8 +49,8 @@ func TestFilesAreRecordedHoweverTheyChange(t *testing.T) {
 		}},
 		{name: "a file renamed outside", lab: "state-surgery", scene: "rename", points: 2, play: func(l learner) {
 			folder := l.workspace()
-			must(l.t, os.Rename(folder+"/cache.tf", folder+"/sessions.tf"))
-			l.Run(a, `sed -i 's/"main"/"sessions"/' sessions.tf`)
+			must(l.t, os.Rename(folder+"/alarm.tf", folder+"/alarms.tf"))
+			l.Run(a, `test -f alarms.tf && sed -i 's/"main"/"sessions"/' cache.tf`)
 			l.renamed()
 		}},
 		{name: ".gitignore saved outside with CRLF", lab: "secrets", scene: "git", points: 2, play: func(l learner) {
@@ -92,7 +92,7 @@ func TestFilesAreRecordedHoweverTheyChange(t *testing.T) {
 			l.Prompt(a, "")
 		}},
 		{name: "an interactive rebase with two editors", lab: "secrets", scene: "git", points: 2, play: func(l learner) {
-			l.Run(a, "git commit -q --allow-empty -m Draft")
+			l.Run(a, "touch notes; git add notes; git commit -qm Draft")
 			l.Begin(a, "git rebase -i HEAD~1")
 			l.See(a, "pick")
 			l.Type("cwreword", uitest.Esc, ":wq", enter)

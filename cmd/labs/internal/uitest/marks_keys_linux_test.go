@@ -59,6 +59,15 @@ func TestCommandsAndSignalsWithNoLineAreRecorded(t *testing.T) {
 			l.tmux(b)
 			l.inner(b, "kill -9 "+pid)
 		}},
+		{name: "a gate opened from tmux", lab: "locking", scene: "kill", points: 1, play: func(l learner) {
+			l.tmux(b)
+			l.inner(b, "gate open other; gate open migration")
+			l.Run(a, "gate other")
+			l.inner(b, "gate close migration")
+			l.Begin(a, "terraform apply -auto-approve -var migrate=true")
+			holder(l.t, l.Player, "running, in mid-apply")
+			l.Type(uitest.CtrlC)
+		}},
 		{name: "a kill from vim", lab: "postgres", scene: "session", points: 1, play: func(l learner) {
 			pid := holder(l.t, l.Player, "running")
 			l.Begin(b, "vim main.tf")
@@ -127,9 +136,10 @@ func TestInputIsRecordedAsTheProgramGotIt(t *testing.T) {
 			l.Type("ggcG", cut, pid, ");", uitest.Esc, ":wq", enter)
 		}),
 		inPsql("a long result in the pager first", func(l learner, pid string) {
+			l.Type(`\pset pager on \setenv PSQL_PAGER less`, enter)
+			l.ends(b, `long output.\s+\w+=>`)
 			l.Type("select generate_series(1, 500);", enter)
-			l.See(b, "generate_series")
-			l.ends(b, `:|--More--`)
+			l.ends(b, `\d\s+:`)
 			l.Type(" q")
 			l.ends(b, "=>")
 			l.Type(cut, pid, ");", enter)
@@ -143,9 +153,9 @@ func TestAHiddenPromptCostsNothingAndKeepsItsSecret(t *testing.T) {
 	writeOnly := func(l learner) {
 		l.Run(a, `clear; sed -i 's/password *= var.db_password/password_wo = var.db_password\n  password_wo_version = 1/' database.tf`)
 	}
-	// Terraform asks before it turns echo off, so the terminal's title is waited for.
+	// Terraform asks before it turns echo off, so the lock line is waited for.
 	reply := func(l learner, text string) {
-		l.See(screen, "at its prompt ━")
+		l.See(lockLine, "at its prompt")
 		l.Type(text, enter)
 	}
 	tryHabits(t, []habit{
