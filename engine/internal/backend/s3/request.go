@@ -79,6 +79,8 @@ func (a *account) knows(r *http.Request) bool {
 }
 
 func (a *account) serveS3(reply *front.Response, r *http.Request) {
+	a.serving.Lock()
+	defer a.serving.Unlock()
 	a.s3.ServeHTTP(reply, r)
 	var f failure
 	if reply.Status >= 400 && xml.Unmarshal(reply.Body.Bytes(), &f) == nil {

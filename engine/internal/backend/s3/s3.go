@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"sync"
 
 	"github.com/johannesboyne/gofakes3"
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
@@ -40,6 +41,8 @@ type account struct {
 	keyID   string
 	objects *s3mem.Backend
 	s3      http.Handler
+	// serving is held for each request to s3, as its store requires.
+	serving sync.Mutex
 	// table is nil in a scene that has none.
 	table *table
 }
@@ -49,7 +52,7 @@ type account struct {
 func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access, error) {
 	// With a fixed seed, a version's ID that a learner pasted is the same in a replay.
 	a := &account{keyID: "LABS" + rand.Text()[:16], objects: s3mem.New(s3mem.WithVersionSeed(1))}
-	a.s3 = gofakes3.New(a.objects, gofakes3.WithTimeSkewLimit(0)).Server()
+	a.s3 = gofakes3.New(store{a.objects}, gofakes3.WithTimeSkewLimit(0)).Server()
 	if err := a.objects.CreateBucket(bucket); err != nil {
 		return backend.Access{}, err
 	}
