@@ -70,6 +70,13 @@ func (s *Screen) Scroll(lines int) {
 	s.scrolled = s.top < s.history.end()
 }
 
+// FullScreen reports whether a program has switched to the alternate screen.
+func (s *Screen) FullScreen() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.main != nil
+}
+
 // Scrolled returns how many rows the view is behind the live screen.
 func (s *Screen) Scrolled() int {
 	s.lockGrid()

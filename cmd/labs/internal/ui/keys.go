@@ -41,6 +41,7 @@ func digit(key tea.KeyPressMsg) (int, bool) {
 
 func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	m.message, m.pointer = "", pointer{}
+	key = onLayout(key)
 	if key.Code == tea.KeyKpEnter {
 		key.Code = tea.KeyEnter
 	}

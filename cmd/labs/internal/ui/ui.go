@@ -79,7 +79,8 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 		defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	}
 	m := newModel(playing, o, os.Getenv)
-	program := tea.NewProgram(m, tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
+	reader := &pasteReader{File: os.Stdin}
+	program := tea.NewProgram(withKeyboard{m, reader}, tea.WithInput(reader), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
 	m.jobs = newQueue(program.Send)
 	defer context.AfterFunc(playing, program.Quit)()
 	_, err := program.Run()

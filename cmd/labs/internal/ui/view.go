@@ -17,6 +17,8 @@ func (m *model) View() tea.View {
 	}
 	view := tea.NewView(f.String())
 	view.AltScreen, view.MouseMode, view.Cursor = true, tea.MouseModeCellMotion, f.cursor
+	// This adds each key's place on a US keyboard, which a non-Latin layout needs.
+	view.KeyboardEnhancements.ReportAlternateKeys = true
 	return view
 }
 
