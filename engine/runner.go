@@ -73,6 +73,9 @@ func Open(ctx context.Context, c Config) (*Runner, error) {
 		if err := supervisor.TrySandbox(); err != nil {
 			return nil, err
 		}
+		if err := world.TryBasics(ctx); err != nil {
+			return nil, err
+		}
 		r.isolated = func() bool { return true }
 	}
 	go r.isolated()

@@ -19,7 +19,7 @@ const maxDisk = 256 << 20
 var ErrNoSandbox = errors.New("no sandbox can be had")
 
 // Sandbox confines a supervisor and all below it with bubblewrap. They get no
-// network but Listen's ports, and no files but the system's programs and
+// network but Listen's ports, and no files but the System and
 // Options.Dir, all read-only.
 type Sandbox struct {
 	// Programs are further files and folders to show.
@@ -41,12 +41,6 @@ func TrySandbox() error {
 	return s.Close()
 }
 
-// systemPaths leaves out /usr/src and the rest of /etc and /opt, where a
-// grader's own files may be.
-const systemPaths = `/bin /sbin /lib /lib32 /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share
-	/usr/local/bin /usr/local/lib /usr/local/libexec /usr/local/share /opt/az /nix/store
-	/etc/alternatives /etc/ld.so.cache /etc/terminfo /etc/ssl/openssl.cnf`
-
 // command returns the bubblewrap that runs self as a supervisor, and makes its folder.
 func (s *Sandbox) command(self, dir string) (*exec.Cmd, error) {
 	bwrap, err := exec.LookPath("bwrap")
@@ -61,18 +55,7 @@ func (s *Sandbox) command(self, dir string) (*exec.Cmd, error) {
 	scratch := func(path string, size int) { args = append(args, "--size", strconv.Itoa(size), "--tmpfs", path) }
 	scratch("/tmp", maxDisk/8)
 	scratch("/dev/shm", maxDisk/8)
-	for _, path := range strings.Fields(systemPaths) {
-		if target, err := os.Readlink(path); err == nil && filepath.Dir(path) == "/" {
-			args = append(args, "--symlink", target, path)
-		} else {
-			args = append(args, "--ro-bind-try", path, path)
-		}
-	}
-	for _, path := range append([]string{self, dir}, s.Programs...) {
-		if !isSystem(path) {
-			args = append(args, "--ro-bind-try", path, path)
-		}
-	}
+	args = append(args, FindSystem().arguments(append([]string{self, dir}, s.Programs...))...)
 	for _, name := range s.Scratch {
 		if err := os.MkdirAll(filepath.Join(dir, name), 0o700); err != nil {
 			return nil, err
@@ -89,18 +72,4 @@ func (s *Sandbox) command(self, dir string) (*exec.Cmd, error) {
 	}
 	args = append(args, "--symlink", self, "/run/"+parent.Name, "--remount-ro", "/dev", "--remount-ro", "/", parent.Name)
 	return exec.Command(bwrap, args...), nil
-}
-
-// isSystem reports whether a path, and whatever it links to, is already shown.
-func isSystem(path string) bool {
-	target, _ := filepath.EvalSymlinks(path)
-	inside := func(path string) bool {
-		for _, system := range strings.Fields(systemPaths) {
-			if strings.HasPrefix(path+"/", system+"/") {
-				return true
-			}
-		}
-		return false
-	}
-	return inside(path) && inside(target)
 }

@@ -29,6 +29,9 @@ const patience = 30 * time.Second
 // ErrEnded is the Failure of a process that went with its supervisor.
 var ErrEnded = errors.New("its supervisor ended")
 
+// ErrNotFound is the Failure of a process that lacked a command or a library.
+var ErrNotFound = errors.New("exit status 127")
+
 // Options configure a supervisor.
 type Options struct {
 	// Dir is removed when the supervisor ends.
@@ -93,7 +96,7 @@ func Start(o Options) (*Supervisor, error) {
 	if err := s.launch(o); err != nil {
 		if o.Sandbox != nil {
 			_ = s.janitor.Close()
-			return nil, fmt.Errorf("%w: %w; it needs bubblewrap 0.8 or later, and user namespaces, which most containers forbid", ErrNoSandbox, err)
+			return nil, fmt.Errorf("%w: %w; %s", ErrNoSandbox, err, whyRefused(err.Error(), os.DirFS("/")))
 		}
 		return nil, fmt.Errorf("start the supervisor: %w", err)
 	}
@@ -182,6 +185,8 @@ func failure(waitStatus string) error {
 		return ErrEnded
 	case status.Signaled():
 		return fmt.Errorf("signal: %s", status.Signal())
+	case status.ExitStatus() == 127:
+		return ErrNotFound
 	case status.ExitStatus() != 0:
 		return fmt.Errorf("exit status %d", status.ExitStatus())
 	}

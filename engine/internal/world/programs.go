@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,11 +31,13 @@ func FindBash(ctx context.Context) (string, error) {
 
 // searchPath returns the folders in which shells look for programs.
 func searchPath(clients string, sandbox bool) []string {
-	users := os.Getenv("PATH")
+	usual := []string{"/usr/local/bin", "/usr/bin", "/bin"}
+	all := slices.Concat([]string{clients}, filepath.SplitList(os.Getenv("PATH")), usual)
 	if sandbox {
-		users = ""
+		// The usual folders come first, so that a mark depends little on the grader's PATH.
+		others := slices.DeleteFunc(supervisor.FindSystem().Path, func(dir string) bool { return slices.Contains(usual, dir) })
+		all = slices.Concat([]string{clients}, usual, others)
 	}
-	all := filepath.SplitList(clients + ":" + users + ":/usr/local/bin:/usr/bin:/bin")
 	all = slices.DeleteFunc(all, func(dir string) bool { return !filepath.IsAbs(dir) })
 	// A version manager's shims look for their settings in a home folder that
 	// the shells do not have, so they come after the machine's own programs.
@@ -47,11 +50,80 @@ func (w *World) path() string {
 }
 
 // Finds reports whether a world's shells would find one of the machine's programs.
-func Finds(program string, sandbox bool) bool {
-	return slices.ContainsFunc(searchPath("", sandbox), func(dir string) bool {
-		_, err := exec.LookPath(filepath.Join(dir, program))
-		return err == nil
-	})
+func Finds(program string, sandbox bool) bool { return locate(program, sandbox) != "" }
+
+// locate returns where a world's shells would find a program, or "".
+func locate(program string, sandbox bool) string {
+	for _, dir := range searchPath("", sandbox) {
+		// A link in a folder that a sandbox shows may lead to one that it does not.
+		if path, err := exec.LookPath(filepath.Join(dir, program)); err == nil && (!sandbox || supervisor.Shows(path)) {
+			return path
+		}
+	}
+	return ""
+}
+
+// basics are the programs that any lab or learner may take for granted.
+const basics = "awk cat chmod cp cut diff env find grep head ls mkdir mv rm sed sh sleep sort tail tee touch tr wc"
+
+// TryBasics says which basic program works on this machine and not in a sandbox,
+// if one does. Correct work would lose points there.
+func TryBasics(ctx context.Context) error {
+	const remedy = "Install it outside the home and working folders, in a bin folder on PATH with its libraries in the lib folder beside that"
+	var unusual []string
+	for _, program := range strings.Fields(basics) {
+		outside := locate(program, false)
+		if outside == "" {
+			continue
+		}
+		inside := locate(program, true)
+		if inside == "" {
+			return fmt.Errorf("the sandbox cannot show %s, which is at %s, so correct work would lose points. %s", program, outside, remedy)
+		}
+		if target, _ := filepath.EvalSymlinks(inside); !strings.HasPrefix(target, "/usr/bin/") && !strings.HasPrefix(target, "/bin/") {
+			unusual = append(unusual, inside)
+		}
+	}
+	if len(unusual) == 0 {
+		return nil
+	}
+	dir, err := supervisor.NameDir()
+	if err != nil {
+		return err
+	}
+	s, err := supervisor.Start(supervisor.Options{Dir: dir, Sandbox: &supervisor.Sandbox{}})
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	for _, path := range unusual {
+		if err := starts(ctx, s, path); err != nil {
+			return fmt.Errorf("%s does not start in the sandbox (%w), so correct work would lose points. %s", path, err, remedy)
+		}
+	}
+	return nil
+}
+
+// starts fails if a program's interpreter or libraries are missing. Any other
+// failure is ignored, since not every program knows --version.
+func starts(ctx context.Context, s *supervisor.Supervisor, path string) error {
+	p, err := s.Run(supervisor.Command{Path: path, Args: []string{filepath.Base(path), "--version"}, Dir: "/"})
+	if err != nil {
+		return err
+	}
+	defer p.Master.Close()
+	defer p.Slave.Close()
+	// One that takes the flag for a file's name or a script reads its input, and gets none.
+	_, _ = p.Master.WriteString("\x04")
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-p.Done:
+	}
+	if errors.Is(p.Failure, supervisor.ErrNotFound) {
+		return p.Failure
+	}
+	return nil
 }
 
 // clients returns the folder of the backends' own programs, or "".
