@@ -27,7 +27,8 @@ type Proof struct {
 	Scene string `json:"scene"`
 	Step  string `json:"step"`
 	// Kind is "idle" (doing nothing fails), "trap" (it fails as the lab says),
-	// "solution" (it passes) or "also" (another way passes).
+	// "solution" (it passes) or "also" (another way passes). labs test adds
+	// "sandbox" for a solution that loses points when it is graded.
 	Kind string `json:"kind"`
 	// Name is the trap's, or the other way's.
 	Name       string `json:"name,omitempty"`

@@ -32,6 +32,8 @@ func newTest(streams Streams) *cobra.Command {
 prove three things of every step: doing nothing fails, each trap fails, and the
 solution and any other way pass. The lesson must also have a section for every
 step. What cannot be tried for lack of a program is named, and the exit code is 3.
+The solution of a lab from a folder must also keep its points in the sandbox
+that labs grade uses, if this machine has one.
 
 LAB is a built-in name or a folder. With none, it tests every built-in lab that
 the flags fit. Your own progress is not touched.`,
@@ -104,6 +106,9 @@ func (o testOptions) run(ctx context.Context, streams Streams, names []string) e
 		if o.format.value != formatText || out.Writer != streams.Out {
 			fmt.Fprintln(streams.Err, result.summary())
 		}
+		if result.NoSandbox != "" {
+			fmt.Fprintln(streams.Err, printable("Grading the solution was not tried: "+result.NoSandbox))
+		}
 	}
 	if o.format.value == formatJSON {
 		if err := writeJSON(out, report); err != nil {
@@ -158,7 +163,8 @@ func (o testOptions) targets(n namedLab) (found []selection, err error) {
 func (o testOptions) prove(ctx context.Context, s selection, meter *meter) (result testResult, err error) {
 	defer meter.clear()
 	result = testResult{Lab: s.name, Target: s.target}
-	runner, err := engine.Open(ctx, o.machine.config(s, meter))
+	config := o.machine.config(s, meter)
+	runner, err := engine.Open(ctx, config)
 	if err != nil {
 		return result, err
 	}
@@ -180,6 +186,14 @@ func (o testOptions) prove(ctx context.Context, s selection, meter *meter) (resu
 		Scene: o.scene, Jobs: jobs,
 		Done: func(done, total int) { meter.count(label, done, total) },
 	})
+	if err == nil && !s.lab.Builtin() && len(result.failures()) == 0 {
+		var lost []engine.Proof
+		lost, err = o.proveInSandbox(ctx, runner, config, jobs)
+		result.Proofs = append(result.Proofs, lost...)
+		if errors.Is(err, engine.ErrNoSandbox) {
+			result.NoSandbox, err = err.Error(), nil
+		}
+	}
 	result.Seconds = float64(time.Since(start).Milliseconds()) / 1000
 	return result, err
 }

@@ -34,6 +34,8 @@ type testResult struct {
 	Seconds     float64          `json:"seconds"`
 	Proofs      []engine.Proof   `json:"proofs"`
 	LeftOut     []engine.LeftOut `json:"left_out,omitempty"`
+	// NoSandbox says why the solution was not also graded in a sandbox.
+	NoSandbox string `json:"no_sandbox,omitempty"`
 }
 
 func (r *testReport) add(result testResult) {
@@ -126,6 +128,8 @@ func (r *testResult) writeText(w io.Writer) error {
 			what = "doing nothing"
 		case "trap":
 			what = fmt.Sprintf("the trap %q", p.Name)
+		case kindSandbox:
+			what = "the solution, graded in the sandbox"
 		case "also":
 			what = fmt.Sprintf("the way %q", p.Name)
 		}
