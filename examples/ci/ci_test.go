@@ -47,6 +47,8 @@ func TestExamples(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", dir)
 	run(t, dir, nil, labs, "test", "locking", "--scene", "contention", "--record", "work.json", "--learner", "Zoë")
 	work := read(t, filepath.Join(dir, "work.json"))
+	run(t, dir, nil, labs, "test", "secrets", "--scene", "find", "--record", "other.json", "--learner", "Omar")
+	otherLab := read(t, filepath.Join(dir, "other.json"))
 
 	t.Run("GitHub", func(t *testing.T) {
 		var workflow struct {
@@ -60,7 +62,7 @@ func TestExamples(t *testing.T) {
 				steps[step.Name] = step.Run
 			}
 		}
-		dir := pipeline(t, labs, work, workflow.Env, "SHARD", "SHARDS", steps["Replay"], steps["Merge"])
+		dir := pipeline(t, labs, work, otherLab, workflow.Env, "SHARD", "SHARDS", steps["Replay"], steps["Merge"])
 		run(t, dir, []string{"GITHUB_STEP_SUMMARY=shown.md"}, "bash", "-ec", steps["Show the summary"])
 		holds(t, read(t, filepath.Join(dir, "shown.md")), "Zoë", "1 passed")
 	})
@@ -76,7 +78,7 @@ func TestExamples(t *testing.T) {
 		must(t, yaml.Unmarshal(read(t, gitlab), &config))
 		// The lines before the last install packages.
 		replay := config.Replay.Script[len(config.Replay.Script)-1]
-		dir := pipeline(t, labs, work, config.Variables, "CI_NODE_INDEX", "CI_NODE_TOTAL", replay, strings.Join(config.Report.Script, "\n"))
+		dir := pipeline(t, labs, work, otherLab, config.Variables, "CI_NODE_INDEX", "CI_NODE_TOTAL", replay, strings.Join(config.Report.Script, "\n"))
 		holds(t, read(t, filepath.Join(dir, config.Report.Artifacts.Reports.JUnit)), `<testsuite name="Zoë`)
 	})
 
@@ -88,6 +90,7 @@ func TestExamples(t *testing.T) {
 			says       string
 		}{
 			{"work", labs, map[string][]byte{"my work/-ü.json": work, ".DS_Store": nil, "__MACOSX/x": nil}, true, "Zoë: not passed"},
+			{"another lab", labs, map[string][]byte{"a.json": otherLab}, false, "secrets"},
 			{"half a file", labs, map[string][]byte{"a.json": work[:len(work)/2]}, false, "cut off"},
 			{"two files", labs, map[string][]byte{"a.json": work, "b.json": work}, false, "This upload has 2 files"},
 			{"no file", labs, map[string][]byte{".keep": nil}, false, "This upload has 0 files"},
@@ -115,28 +118,40 @@ func TestExamples(t *testing.T) {
 	})
 }
 
-// pipeline grades one submission in two shards, so that one is empty, and
-// merges them. It returns the folder where that happened.
-func pipeline(t *testing.T, labs string, work []byte, variables map[string]string, index, count, replay, merge string) string {
+// pipeline grades work in the lab that was set and work in another, in three
+// shards so that one is empty, and merges them. It returns the folder where that happened.
+func pipeline(t *testing.T, labs string, work, otherLab []byte, variables map[string]string, index, count, replay, merge string) string {
 	t.Helper()
 	dir := t.TempDir()
 	link(t, labs, filepath.Join(dir, "bin/labs"))
 	write(t, filepath.Join(dir, "submissions/zoe.json"), work)
-	env := []string{count + "=2"}
+	write(t, filepath.Join(dir, "submissions/omar.json"), otherLab)
+	env := []string{count + "=3"}
 	for name, value := range variables {
 		env = append(env, name+"="+value)
 	}
-	for shard := range 2 {
+	for shard := range 3 {
 		run(t, dir, append(env, index+"="+strconv.Itoa(shard+1)), "bash", "-ec", replay)
 	}
-	run(t, dir, env, "bash", "-ec", merge)
+	// The file that is refused makes the merge exit 2, with its reports written.
+	run(t, dir, env, "bash", "-c", `bash -ec "$0"; test $? = 2`, merge)
 	for _, name := range []string{"class.html", "marks.csv", "results.json"} {
 		holds(t, read(t, filepath.Join(dir, "reports", name)), "Zoë", "bubblewrap")
 	}
-	var report struct{ Results []struct{ Points int } }
+	var report struct {
+		Results []struct {
+			File, Outcome string
+			Points        int
+		}
+	}
 	must(t, json.Unmarshal(read(t, filepath.Join(dir, "reports/results.json")), &report))
-	if len(report.Results) != 1 || report.Results[0].Points == 0 {
-		t.Errorf("the results are %+v, want one with points", report.Results)
+	if len(report.Results) != 2 {
+		t.Errorf("the results are %+v, want two", report.Results)
+	}
+	for _, result := range report.Results {
+		if set := filepath.Base(result.File) == "zoe.json"; (result.Points > 0) != set || (result.Outcome == "invalid") == set {
+			t.Errorf("only work in the lab that was set should be marked, and got %+v", result)
+		}
 	}
 	return dir
 }

@@ -16,6 +16,8 @@ on:
   workflow_dispatch:
 
 env:
+  # The lab that was set: a built-in name, or a folder here. Work in another earns nothing.
+  LAB: locking
   # The pass mark. At 0, a run fails only if a submission could not be marked.
   MIN_SCORE: "0"
 
@@ -75,7 +77,7 @@ jobs:
       - name: Replay
         # The last job gives the verdict. This one fails only if it has no results.
         run: |
-          labs grade submissions --min-score "$MIN_SCORE" --shard "$SHARD/$SHARDS" \
+          labs grade submissions --lab "$LAB" --min-score "$MIN_SCORE" --shard "$SHARD/$SHARDS" \
             --format json -o "shard-$SHARD.json" || test -s "shard-$SHARD.json"
       - uses: actions/upload-artifact@v4
         with:

@@ -13,6 +13,8 @@
 stages: [build, replay, report]
 
 variables:
+  # The lab that was set: a built-in name, or a folder here. Work in another earns nothing.
+  LAB: locking
   # The pass mark. At 0, a pipeline fails only if a submission could not be marked.
   MIN_SCORE: "0"
 
@@ -41,7 +43,7 @@ replay:
     - install bin/labs /usr/local/bin/labs
     # The last job gives the verdict. This one fails only if it has no results.
     - >-
-      labs grade submissions --min-score "$MIN_SCORE" --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+      labs grade submissions --lab "$LAB" --min-score "$MIN_SCORE" --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
       --format json -o "shard-$CI_NODE_INDEX.json" || test -s "shard-$CI_NODE_INDEX.json"
   artifacts:
     paths: ["shard-*.json"]

@@ -4,7 +4,7 @@
 #   git archive --prefix=labs/ -o autograder.zip HEAD
 #   zip -j autograder.zip examples/ci/gradescope/setup.sh examples/ci/gradescope/run_autograder
 #
-# run_autograder says what isolation a submission gets.
+# run_autograder names the lab, and says what isolation a submission gets.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -25,4 +25,4 @@ fi
 CGO_ENABLED=0 go build -C labs -buildvcs=false -o "$PWD/bin/labs" ./cmd/labs
 
 # Once now, and not for each submission. Add the class's --backend and --tool.
-bin/labs install locking
+bin/labs install "$(sed -n 's/^LAB=//p' run_autograder)"
