@@ -100,7 +100,11 @@ func (r *Runner) leaveOut(ctx context.Context) error {
 func (r *Runner) lacks(programs []string) error {
 	for _, name := range programs {
 		if !world.Finds(name, r.config.Sandbox) {
-			return fmt.Errorf("it needs %s; install that with your package manager", name)
+			where := ""
+			if world.Finds(name, false) {
+				where = ", which the sandbox cannot see where it is now"
+			}
+			return fmt.Errorf("it needs %s%s; install that with your package manager", name, where)
 		}
 	}
 	return nil

@@ -20,7 +20,7 @@ import (
 const submissionHolds = `It holds your name, what you typed in the lab's terminals, each line's exit
 status, your answers, the points you saw, and the hints and solutions you took.
 It holds the lab's files that you changed, even from outside the lab. What you
-typed at a hidden prompt is replaced by a stand-in, unless it is one of the lab's
+typed at a hidden prompt is replaced by a substitute, unless it is one of the lab's
 own words.`
 
 type submitOptions struct {

@@ -1,4 +1,0 @@
-package supervisor
-
-// Shows is temporary.
-func Shows(path string) bool { return isSystem(path) }
