@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 )
@@ -17,8 +16,8 @@ type Match struct {
 	Drifted []string
 }
 
-// Compare sets the cloud beside the states with these IDs, or beside all of
-// them. The result is in order of name.
+// Compare compares the cloud with the states that have these IDs, or with all
+// of them. The result is sorted by name.
 func (f Facts) Compare(ids ...string) []Match {
 	found := map[string]Match{}
 	for name := range f.Cloud {
@@ -46,17 +45,17 @@ func (f Facts) Compare(ids ...string) []Match {
 	return all
 }
 
-// disagreement says how the cloud and the state differ, or "" if they do not.
-func (m Match) disagreement() string {
+// agreement passes if the cloud and the state agree about the object.
+func (m Match) agreement() Verdict {
 	switch {
 	case !m.InState:
-		return m.Name + " is in the cloud and not in the state"
+		return fail(onlyInCloud, Values{Subject: m.Name})
 	case !m.InCloud:
-		return m.Name + " is in the state and not in the cloud"
+		return fail(onlyInState, Values{Subject: m.Name})
 	case len(m.Drifted) > 0:
-		return fmt.Sprintf("the cloud and the state disagree on the %s of %s", m.Drifted[0], m.Name)
+		return fail(cloudDrifted, Values{Subject: m.Name, Part: m.Drifted[0]})
 	}
-	return ""
+	return pass()
 }
 
 // CloudIs describes the practice cloud.
@@ -69,37 +68,51 @@ type CloudIs struct {
 	InSync    *bool             `yaml:"in_sync" doc:"Whether the states hold the same objects with the same settings."`
 }
 
+const (
+	cloudLacks   Code = "cloud.lacks"
+	cloudHas     Code = "cloud.has"
+	cloudValue   Code = "cloud.value"
+	cloudTracked Code = "cloud.tracked"
+	cloudInSync  Code = "cloud.in_sync"
+	onlyInCloud  Code = "cloud.only_in_cloud"
+	onlyInState  Code = "cloud.only_in_state"
+	cloudDrifted Code = "cloud.drifted"
+)
+
 func (w *CloudIs) test(f Facts, _ int) Verdict {
 	for _, name := range slices.Concat(w.Has, w.Untracked) {
 		if f.Cloud[name] == nil {
-			return missing("the cloud has no %s", name)
+			return fail(cloudLacks, Values{Subject: name})
 		}
 	}
 	for _, name := range w.Lacks {
 		if f.Cloud[name] != nil {
-			return missing("the cloud still has %s", name)
+			return fail(cloudHas, Values{Subject: name})
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(w.Values)) {
 		name, setting := cutLast(path)
 		switch got := f.Cloud[name][setting]; {
 		case f.Cloud[name] == nil:
-			return missing("the cloud has no %s", name)
+			return fail(cloudLacks, Values{Subject: name})
 		case got != w.Values[path]:
-			return missing("the %s of %s should be %q, and is %q", setting, name, w.Values[path], got)
+			return fail(cloudValue, Values{Subject: name, Part: setting, Want: w.Values[path], Got: got})
 		}
 	}
-	first := ""
+	inSync := pass()
 	for _, m := range f.Compare(w.Of...) {
 		if m.InState && slices.Contains(w.Untracked, m.Name) {
-			return missing("a state still tracks the cloud's %s", m.Name)
+			return fail(cloudTracked, Values{Subject: m.Name})
 		}
-		if first == "" {
-			first = m.disagreement()
+		if inSync.Passed {
+			inSync = m.agreement()
 		}
 	}
-	if differs(w.InSync, first == "") {
-		return verdict(either(first == "", "the cloud and the state agree", first))
+	switch {
+	case isTrue(w.InSync):
+		return inSync
+	case isFalse(w.InSync) && inSync.Passed:
+		return fail(cloudInSync, Values{})
 	}
-	return verdict("")
+	return pass()
 }

@@ -11,8 +11,8 @@ import (
 // Activity is what a command is doing.
 type Activity string
 
-// A command in any activity but Running stays so until something acts on it,
-// or, when Waiting, until its next try.
+// Only a Running command makes progress by itself. The others need input or a
+// signal, except that a Waiting one tries the lock again from time to time.
 const (
 	Running  Activity = "running"
 	AtPrompt Activity = "prompt"
@@ -39,7 +39,7 @@ type Command struct {
 	Interrupted bool
 	// Stderr is the process's own error output as one line of plain text.
 	Stderr string
-	// Held is set once it has been seen standing still with the lock, and
+	// Held is set once it has been seen paused while holding the lock, and
 	// LockID is then that lock's ID, where the backend stores one.
 	Held                     bool
 	LockID                   string
@@ -138,8 +138,8 @@ func (c Command) Queued() bool {
 	return err == nil && timeout > 0 && !c.has("-lock=false") && c.LocksAtStart.Of("").Status != Free
 }
 
-// refused reports whether the lock is what made the command fail.
-func (c Command) refused() bool {
+// Refused reports whether the lock is what made the command fail.
+func (c Command) Refused() bool {
 	if c.Activity != Ended || c.Exit != 1 {
 		return false
 	}
@@ -159,14 +159,4 @@ func (c Command) ShownID() string {
 		return m[1]
 	}
 	return ""
-}
-
-// complaint returns the start of the command's error, for a checklist.
-func (c Command) complaint() string {
-	const limit = 90
-	text := []rune(c.Stderr)
-	if len(text) > limit {
-		return string(text[:limit]) + "…"
-	}
-	return c.Stderr
 }

@@ -1,6 +1,6 @@
 package checks
 
-import "fmt"
+import "reflect"
 
 // Condition is one thing to look for in the facts. Exactly one field is set.
 type Condition struct {
@@ -15,75 +15,52 @@ type Condition struct {
 	Shell   *ShellSays `yaml:"shell" doc:"What a shell command says."`
 }
 
-// Verdict is the outcome of testing a condition.
-type Verdict struct {
-	Passed bool
-	// Missing says what was wanted and what was seen, when not passed.
-	Missing string
-	// Command is the ID of the command that met the condition, if one did.
-	Command string
-}
+const notOneKind Code = "condition.kind"
 
-// kind is implemented by each field of Condition.
+// kind is implemented by each field of Condition, which is the only list of kinds.
 type kind interface {
 	test(f Facts, since int) Verdict
 }
 
-func (c Condition) kinds() map[string]kind {
-	set := map[string]kind{}
-	add := func(name string, k kind, present bool) {
-		if present {
-			set[name] = k
+// only returns the one field that is set and its index, or nil if there are
+// none or several.
+func (c Condition) only() (found kind, index int) {
+	fields := reflect.ValueOf(c)
+	for i := range fields.NumField() {
+		if fields.Field(i).IsNil() {
+			continue
 		}
+		if found != nil {
+			return nil, 0
+		}
+		found, index = fields.Field(i).Interface().(kind), i
 	}
-	add("lock", c.Lock, c.Lock != nil)
-	add("ran", c.Ran, c.Ran != nil)
-	add("running", c.Running, c.Running != nil)
-	add("state", c.State, c.State != nil)
-	add("file", c.File, c.File != nil)
-	add("request", c.Request, c.Request != nil)
-	add("cloud", c.Cloud, c.Cloud != nil)
-	add("policy", c.Policy, c.Policy != nil)
-	add("shell", c.Shell, c.Shell != nil)
-	return set
+	return found, index
 }
 
 // Kind returns the YAML key of the one field that is set, or "" if the
 // condition has none or several.
 func (c Condition) Kind() string {
-	if set := c.kinds(); len(set) == 1 {
-		for name := range set {
-			return name
-		}
+	k, index := c.only()
+	if k == nil {
+		return ""
 	}
-	return ""
+	return reflect.TypeFor[Condition]().Field(index).Tag.Get("yaml")
 }
 
 // Test judges the condition. Commands that ended, and requests made, before log
 // entry since do not count, so that one step's work does not pass a later step.
 func (c Condition) Test(f Facts, since int) Verdict {
-	k, ok := c.kinds()[c.Kind()]
-	if !ok {
-		return missing("the condition must have exactly one kind")
+	v := fail(notOneKind, Values{})
+	if k, _ := c.only(); k != nil {
+		v = k.test(f, since)
 	}
-	return k.test(f, since)
-}
-
-func missing(format string, args ...any) Verdict {
-	return Verdict{Missing: fmt.Sprintf(format, args...)}
-}
-
-// verdict passes when nothing is wrong.
-func verdict(wrong string) Verdict {
-	return Verdict{Passed: wrong == "", Missing: wrong}
-}
-
-// differs reports whether an optional expectation is set and not met.
-func differs[T comparable](want *T, got T) bool { return want != nil && *want != got }
-
-func either(cond bool, yes, no string) string {
-	if cond {
-		return yes
+	if !v.Passed {
+		v.Missing = sentence(v.Code, v.Values)
 	}
-	return no
+	return v
 }
+
+// isTrue and isFalse read an optional key. One that is left out is neither.
+func isTrue(key *bool) bool  { return key != nil && *key }
+func isFalse(key *bool) bool { return key != nil && !*key }

@@ -1,9 +1,7 @@
 package checks
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // LockIs describes a lock. Fields left out match anything.
@@ -18,80 +16,60 @@ type LockIs struct {
 	Broken   *bool        `yaml:"broken" doc:"Whether a live holder has had the lock taken from it, by any route."`
 }
 
+const (
+	lockStatus     Code = "lock.status"
+	lockHeldBy     Code = "lock.held_by"
+	lockHolder     Code = "lock.holder"
+	lockLeftover   Code = "lock.leftover"
+	lockNoLeftover Code = "lock.no_leftover"
+	lockHasInfo    Code = "lock.has_info"
+	lockNoInfo     Code = "lock.no_info"
+	lockBroken     Code = "lock.broken"
+	lockNotBroken  Code = "lock.not_broken"
+	lockInfoField  Code = "lock.info"
+)
+
 func (w *LockIs) test(f Facts, _ int) Verdict {
-	v := verdict(w.mismatch(f.Locks))
+	v := w.judge(f.Locks)
 	if v.Passed {
 		v.Command = f.Locks.Of(w.Of).Holder.Command
 	}
 	return v
 }
 
-// mismatch says how a lock departs from the description, or "" if it fits.
-func (w *LockIs) mismatch(all Locks) string {
+// judge compares a lock with the description. A nil description fits any lock.
+func (w *LockIs) judge(all Locks) Verdict {
 	if w == nil {
-		return ""
+		return pass()
 	}
-	wrong := w.departure(all.Of(w.Of))
-	return either(wrong == "" || w.Of == "", wrong, "on "+w.Of+", "+wrong)
-}
-
-func (w *LockIs) departure(l Lock) string {
+	l := all.Of(w.Of)
+	wrong := func(code Code, want string) Verdict { return fail(code, Values{State: w.Of, Lock: l, Want: want}) }
+	hasInfo := l.Info != LockInfo{}
 	switch {
 	case len(w.Status) > 0 && !slices.Contains(w.Status, l.Status):
-		return fmt.Sprintf("the lock should be %s, and is %s", anyOf(w.Status), l)
+		return wrong(lockStatus, lines(w.Status))
 	case w.HeldBy != "" && (l.Status != Held || l.Holder.Terminal != w.HeldBy):
-		return fmt.Sprintf("the lock should be held by %s, and is %s", w.HeldBy, l)
+		return wrong(lockHeldBy, w.HeldBy)
 	case len(w.Holder) > 0 && (l.Status != Held || !slices.Contains(w.Holder, l.Holder.Activity)):
-		return fmt.Sprintf("the holder should be %s, and the lock is %s", anyOf(w.Holder), l)
-	case differs(w.Leftover, l.Leftover):
-		return either(l.Leftover, "Lock Info is still left over", "no Lock Info is left over")
-	case differs(w.HasInfo, l.Info != LockInfo{}):
-		return either(*w.HasInfo, "no Lock Info is stored", "Lock Info is still stored")
-	case differs(w.Broken, l.Broken):
-		return either(l.Broken, "a live holder has lost the lock", "no live holder has lost the lock")
+		return wrong(lockHolder, lines(w.Holder))
+	case isFalse(w.Leftover) && l.Leftover:
+		return wrong(lockLeftover, "")
+	case isTrue(w.Leftover) && !l.Leftover:
+		return wrong(lockNoLeftover, "")
+	case isFalse(w.HasInfo) && hasInfo:
+		return wrong(lockHasInfo, "")
+	case isTrue(w.HasInfo) && !hasInfo:
+		return wrong(lockNoInfo, "")
+	case isFalse(w.Broken) && l.Broken:
+		return wrong(lockBroken, "")
+	case isTrue(w.Broken) && !l.Broken:
+		return wrong(lockNotBroken, "")
 	}
 	got := l.Info.fields()
 	for i, want := range w.Info.fields() {
 		if want.value != "" && want.value != got[i].value {
-			return fmt.Sprintf("Lock Info's %s should be %s, and is %q", want.name, want.value, got[i].value)
+			return fail(lockInfoField, Values{State: w.Of, Lock: l, Part: want.name, Want: want.value, Got: got[i].value})
 		}
 	}
-	return ""
-}
-
-// String describes the lock so as to follow "the lock is".
-func (l Lock) String() string {
-	switch {
-	case l.Status != Held:
-		return l.Status.String()
-	case l.Holder.Command == "":
-		return "held by something other than this lab's Terraform"
-	default:
-		return fmt.Sprintf("held by %s (%s)", l.Holder.Terminal, l.Holder.Activity)
-	}
-}
-
-// String describes the status so as to follow "the lock is".
-func (s LockStatus) String() string { return either(s == Orphan, "an orphan", string(s)) }
-
-// String describes the activity so as to follow "the command is".
-func (a Activity) String() string {
-	switch a {
-	case AtPrompt:
-		return "at its prompt"
-	case AtGate:
-		return "in mid-apply"
-	case Waiting:
-		return "waiting for the lock"
-	default:
-		return string(a)
-	}
-}
-
-func anyOf[T fmt.Stringer](options []T) string {
-	names := make([]string, len(options))
-	for i, o := range options {
-		names[i] = o.String()
-	}
-	return strings.Join(names, " or ")
+	return pass()
 }

@@ -46,12 +46,21 @@ type PolicyIs struct {
 	Denies []string `yaml:"denies" doc:"Requests that it denies."`
 }
 
+const (
+	policyAllows Code = "policy.allows"
+	policyDenies Code = "policy.denies"
+)
+
 func (w *PolicyIs) test(f Facts, _ int) Verdict {
-	for i, request := range slices.Concat(w.Allows, w.Denies) {
-		verb, key, _ := strings.Cut(request, " ")
-		if allowed := f.Policy.Permits(verb, key); allowed != (i < len(w.Allows)) {
-			return missing("the policy %s a %s of %s", either(allowed, "allows", "denies"), verb, key)
+	for _, request := range w.Allows {
+		if verb, key, _ := strings.Cut(request, " "); !f.Policy.Permits(verb, key) {
+			return fail(policyDenies, Values{Subject: key, Part: verb})
 		}
 	}
-	return verdict("")
+	for _, request := range w.Denies {
+		if verb, key, _ := strings.Cut(request, " "); f.Policy.Permits(verb, key) {
+			return fail(policyAllows, Values{Subject: key, Part: verb})
+		}
+	}
+	return pass()
 }

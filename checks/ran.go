@@ -1,8 +1,9 @@
 package checks
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -36,101 +37,146 @@ type Alive struct {
 	Is         []Activity `yaml:"is" enum:"prompt,gate,waiting_for_lock,stopped" required:"true" doc:"What it is doing: any of these."`
 }
 
-func (w Invocation) names(c Command) bool {
+const (
+	noneRan        Code = "command.none_ran"
+	noneRunning    Code = "command.none_running"
+	wrongTerminal  Code = "command.terminal"
+	flagAbsent     Code = "command.flag_absent"
+	flagPresent    Code = "command.flag_present"
+	notEnded       Code = "command.not_ended"
+	wrongActivity  Code = "command.activity"
+	wrongLockID    Code = "command.wrong_lock_id"
+	rightLockID    Code = "command.right_lock_id"
+	wrongSignal    Code = "command.signal"
+	interrupted    Code = "command.interrupted"
+	notInterrupted Code = "command.not_interrupted"
+	queued         Code = "command.queued"
+	notQueued      Code = "command.not_queued"
+	refused        Code = "command.refused"
+	notRefused     Code = "command.not_refused"
+	wrongExit      Code = "command.exit"
+	heldLock       Code = "command.held"
+	neverHeldLock  Code = "command.not_held"
+	wrongError     Code = "command.error"
+)
+
+func (w Invocation) matchesName(c Command) bool {
 	return len(w.Command) == 0 || slices.ContainsFunc(w.Command, c.is)
 }
 
-func (w Invocation) mismatch(c Command) string {
+// judgeStart checks a command's terminal and flags.
+func (w Invocation) judgeStart(c Command) Verdict {
 	if w.In != "" && c.Terminal != w.In {
-		return fmt.Sprintf("ran in %s, not in %s", c.Terminal, w.In)
+		return fail(wrongTerminal, Values{Want: w.In, Got: c.Terminal})
 	}
 	for _, flag := range w.Flags {
 		if !c.has(flag) {
-			return "ran without " + flag
+			return fail(flagAbsent, Values{Want: flag})
 		}
 	}
 	for _, flag := range w.Without {
 		if c.has(flag) {
-			return "ran with " + flag
+			return fail(flagPresent, Values{Got: flag})
 		}
 	}
-	return ""
+	return pass()
 }
 
 // search passes on the newest command that fits. Otherwise it explains the
 // nearest miss: the newest one of the right name, in the right terminal if any.
-func (w Invocation) search(commands []Command, absent string, mismatch func(Command) string) Verdict {
+// With no command of that name, it fails with the code none.
+func (w Invocation) search(commands []Command, none Code, judge func(Command) Verdict) Verdict {
 	var near, far Verdict
 	for _, c := range slices.Backward(commands) {
-		if !w.names(c) {
+		if !w.matchesName(c) {
 			continue
 		}
-		wrong := w.mismatch(c)
-		if wrong == "" {
-			wrong = mismatch(c)
+		v := w.judgeStart(c)
+		if v.Passed {
+			v = judge(c)
 		}
-		switch {
-		case wrong == "":
+		if v.Passed {
 			return Verdict{Passed: true, Command: c.ID}
-		case near.Missing == "" && (w.In == "" || w.In == c.Terminal):
-			near = missing("`%s` %s", c, wrong)
-		case far.Missing == "":
-			far = missing("`%s` %s", c, wrong)
+		}
+		v.Values.Subject = c.String()
+		switch {
+		case near.Code == "" && (w.In == "" || w.In == c.Terminal):
+			near = v
+		case far.Code == "":
+			far = v
 		}
 	}
-	switch {
-	case near.Missing != "":
-		return near
-	case far.Missing != "":
-		return far
-	}
-	name := either(len(w.Command) == 0, "command", "`"+strings.Join(w.Command, "` or `")+"`")
-	return missing("no %s %s%s", name, absent, either(w.In == "", "", " in "+w.In))
+	return cmp.Or(near, far, fail(none, Values{Want: lines(w.Command), Terminal: w.In}))
 }
 
 func (w *Ran) test(f Facts, since int) Verdict {
+	// A command that has not ended cannot pass, but may be the nearest miss.
 	recent := slices.DeleteFunc(slices.Clone(f.Commands), func(c Command) bool {
 		return c.Activity == Ended && c.EndedAt < since ||
 			c.Activity != Ended && c.Terminal != w.In && (w.In != "" || c.Held)
 	})
-	return w.search(recent, "has run", func(c Command) string { return w.outcome(c, f) })
+	return w.search(recent, noneRan, func(c Command) Verdict {
+		if c.Activity != Ended {
+			return fail(notEnded, Values{Got: string(c.Activity)})
+		}
+		if v := w.judgeLocks(c); !v.Passed {
+			return v
+		}
+		return w.judgeEnding(c, f)
+	})
 }
 
-func (w *Ran) outcome(c Command, f Facts) string {
-	if c.Activity != Ended {
-		return "is still " + c.Activity.String()
-	}
+// judgeLocks checks the lock as it was when a command started and ended.
+func (w *Ran) judgeLocks(c Command) Verdict {
 	for _, at := range []struct {
 		when string
 		want *LockIs
 		got  Locks
 	}{
-		{"started", w.While, c.LocksAtStart}, {"started", w.Before, c.LocksAtStart},
-		{"ended", w.While, c.LocksAtEnd}, {"ended", w.After, c.LocksAtEnd},
+		{atStart, w.While, c.LocksAtStart}, {atStart, w.Before, c.LocksAtStart},
+		{atEnd, w.While, c.LocksAtEnd}, {atEnd, w.After, c.LocksAtEnd},
 	} {
-		if wrong := at.want.mismatch(at.got); wrong != "" {
-			return fmt.Sprintf("%s at the wrong moment: %s", at.when, strings.Replace(wrong, " is ", " was ", 1))
+		if v := at.want.judge(at.got); !v.Passed {
+			v.Values.When = at.when
+			return v
 		}
 	}
-	switch {
-	case w.LockID != "" && (w.LockID == "right") != namesLock(c, f):
-		return either(w.LockID == "right", "did not give the lock's ID", "gave the lock's real ID")
-	case w.Signal != "" && w.Signal != c.Signal:
-		return fmt.Sprintf("%s, and was not ended by SIG%s", c.ending(), w.Signal)
-	case differs(w.Interrupted, c.Interrupted):
-		return c.ending() + either(c.Interrupted, " after an interrupt", ", and was not interrupted")
-	case differs(w.Queued, c.Queued()):
-		return either(c.Queued(), "queued for the lock", "did not queue for the lock")
-	case differs(w.Refused, c.refused()):
-		return either(c.refused(), "was refused the lock", "was not refused the lock: it "+c.ending()+c.because())
-	case differs(w.Exit, c.Exit) && differs(w.Exit, c.plainExit()):
-		return fmt.Sprintf("should exit %d, and %s%s", *w.Exit, c.ending(), c.because())
-	case differs(w.Held, c.Held):
-		return either(*w.Held, "was not seen holding the lock", "held the lock")
-	case !strings.Contains(squeeze(c.Stderr), squeeze(w.Error)):
-		return fmt.Sprintf("should fail with %q, and %s%s", w.Error, c.ending(), c.because())
+	return pass()
+}
+
+func (w *Ran) judgeEnding(c Command, f Facts) Verdict {
+	wrong := func(code Code, want string) Verdict {
+		return fail(code, Values{Want: want, Exit: c.Exit, Signal: c.Signal, Stderr: c.Stderr})
 	}
-	return ""
+	switch {
+	case w.LockID == "right" && !givesLockID(c, f):
+		return wrong(wrongLockID, "")
+	case w.LockID == "wrong" && givesLockID(c, f):
+		return wrong(rightLockID, "")
+	case w.Signal != "" && w.Signal != c.Signal:
+		return wrong(wrongSignal, w.Signal)
+	case isFalse(w.Interrupted) && c.Interrupted:
+		return wrong(interrupted, "")
+	case isTrue(w.Interrupted) && !c.Interrupted:
+		return wrong(notInterrupted, "")
+	case isFalse(w.Queued) && c.Queued():
+		return wrong(queued, "")
+	case isTrue(w.Queued) && !c.Queued():
+		return wrong(notQueued, "")
+	case isFalse(w.Refused) && c.Refused():
+		return wrong(refused, "")
+	case isTrue(w.Refused) && !c.Refused():
+		return wrong(notRefused, "")
+	case w.Exit != nil && *w.Exit != c.Exit && *w.Exit != c.plainExit():
+		return wrong(wrongExit, strconv.Itoa(*w.Exit))
+	case isFalse(w.Held) && c.Held:
+		return wrong(heldLock, "")
+	case isTrue(w.Held) && !c.Held:
+		return wrong(neverHeldLock, "")
+	case !strings.Contains(squeeze(c.Stderr), squeeze(w.Error)):
+		return wrong(wrongError, w.Error)
+	}
+	return pass()
 }
 
 // squeeze drops spaces, because Terraform wraps errors wherever the terminal ends.
@@ -145,20 +191,9 @@ func (c Command) plainExit() int {
 	return c.Exit
 }
 
-func (c Command) ending() string {
-	if c.Signal != "" {
-		return "was ended by SIG" + c.Signal
-	}
-	return fmt.Sprintf("exited %d", c.Exit)
-}
-
-func (c Command) because() string {
-	return either(c.Exit == 0 || c.Stderr == "", "", " ("+c.complaint()+")")
-}
-
-// namesLock reports whether a command's last word is the lock's ID. A backend
+// givesLockID reports whether a command's last word is the lock's ID. A backend
 // that stores no Lock Info has only the IDs that its refusals displayed.
-func namesLock(c Command, f Facts) bool {
+func givesLockID(c Command, f Facts) bool {
 	words := c.words()
 	if len(words) < 2 {
 		return false
@@ -172,10 +207,10 @@ func namesLock(c Command, f Facts) bool {
 
 func (w *Alive) test(f Facts, _ int) Verdict {
 	live := slices.DeleteFunc(slices.Clone(f.Commands), func(c Command) bool { return c.Activity == Ended })
-	return w.search(live, "is under way", func(c Command) string {
+	return w.search(live, noneRunning, func(c Command) Verdict {
 		if slices.Contains(w.Is, c.Activity) {
-			return ""
+			return pass()
 		}
-		return fmt.Sprintf("should be %s, and is %s", anyOf(w.Is), c.Activity)
+		return fail(wrongActivity, Values{Want: lines(w.Is), Got: string(c.Activity)})
 	})
 }

@@ -19,6 +19,11 @@ type Requested struct {
 	Matches []string `yaml:"matches" required:"true" doc:"Texts that are all in its line of the timeline, in any letter case."`
 }
 
+const (
+	noRequest    Code = "request.none"
+	otherRequest Code = "request.other"
+)
+
 func (w *Requested) test(f Facts, since int) Verdict {
 	last := ""
 	for _, r := range f.Requests {
@@ -27,9 +32,12 @@ func (w *Requested) test(f Facts, since int) Verdict {
 		}
 		line := strings.ToLower(r.Text)
 		if !slices.ContainsFunc(w.Matches, func(part string) bool { return !strings.Contains(line, strings.ToLower(part)) }) {
-			return verdict("")
+			return pass()
 		}
 		last = r.Text
 	}
-	return verdict(either(last == "", "no request has been made", "the last request was `"+last+"`"))
+	if last == "" {
+		return fail(noRequest, Values{})
+	}
+	return fail(otherRequest, Values{Got: last})
 }

@@ -1,7 +1,7 @@
 package checks
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -23,19 +23,27 @@ type ShellResult struct {
 	Failure string
 }
 
+const (
+	shellNotRun    Code = "shell.not_run"
+	shellFailed    Code = "shell.failed"
+	shellLacksText Code = "shell.lacks_text"
+	shellHasText   Code = "shell.has_text"
+	shellSays      Code = "shell.says"
+	shellExit      Code = "shell.exit"
+)
+
 func (w *ShellSays) test(f Facts, _ int) Verdict {
-	const longest = 200
 	got, ran := f.Shell[w.Run]
 	switch {
 	case !ran:
-		return missing("the check has not run")
+		return fail(shellNotRun, Values{})
 	case got.Failure != "":
-		return missing("the check %s", got.Failure)
+		return fail(shellFailed, Values{Got: got.Failure})
 	case got.Exit == w.Exit:
-		return verdict(search("the check's output", got.Output, w.Prints, w.Omits))
+		return judgeText(got.Output, w.Prints, w.Omits, shellLacksText, shellHasText, Values{})
 	case got.Output != "":
-		// A script's last words are its author's best account of what is missing.
-		return verdict(fmt.Sprintf("%.*s", longest, got.Output[strings.LastIndexByte(got.Output, '\n')+1:]))
+		// The script's author knows best what is missing, so show its last line.
+		return fail(shellSays, Values{Got: got.Output[strings.LastIndexByte(got.Output, '\n')+1:]})
 	}
-	return missing("`%.*s` should exit %d, and exits %d", longest, strings.Join(strings.Fields(w.Run), " "), w.Exit, got.Exit)
+	return fail(shellExit, Values{Subject: w.Run, Want: strconv.Itoa(w.Exit), Exit: got.Exit})
 }

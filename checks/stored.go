@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -19,38 +18,51 @@ type StateIs struct {
 	Omits    []string          `yaml:"omits" doc:"Texts that are not in what is stored."`
 }
 
+const (
+	stateStored        Code = "state.stored"
+	stateReadable      Code = "state.readable"
+	stateAbsent        Code = "state.absent"
+	stateUnreadable    Code = "state.unreadable"
+	stateLacksText     Code = "state.lacks_text"
+	stateHasText       Code = "state.has_text"
+	stateLacksResource Code = "state.lacks_resource"
+	stateHasResource   Code = "state.has_resource"
+	stateOutput        Code = "state.output"
+)
+
 func (w *StateIs) test(f Facts, _ int) Verdict {
-	s, name := f.State(w.Of), strings.TrimSpace(w.Of+" state")
-	if w.Exists != nil && !*w.Exists {
-		return verdict(either(s.Exists, "a state is still stored", ""))
+	s, which := f.State(w.Of), Values{State: w.Of}
+	switch wantUnreadable := isFalse(w.Readable); {
+	case isFalse(w.Exists) && s.Exists:
+		return fail(stateStored, which)
+	case isFalse(w.Exists):
+		return pass()
+	case wantUnreadable && s.Exists:
+		return fail(stateReadable, which)
+	case wantUnreadable && s.Text == "":
+		return fail(stateAbsent, which)
+	case !wantUnreadable && !s.Exists:
+		return fail(stateUnreadable, which)
 	}
-	switch unreadable := w.Readable != nil && !*w.Readable; {
-	case unreadable && s.Exists:
-		return missing("the %s can still be read", name)
-	case unreadable && s.Text == "":
-		return missing("no %s is stored", name)
-	case !unreadable && !s.Exists:
-		return missing("no readable %s is stored", name)
-	}
-	if wrong := search("the "+name, s.Text, w.Contains, w.Omits); wrong != "" {
-		return verdict(wrong)
+	if v := judgeText(s.Text, w.Contains, w.Omits, stateLacksText, stateHasText, which); !v.Passed {
+		return v
 	}
 	for _, address := range w.Has {
 		if !slices.Contains(s.Resources, address) {
-			return missing("the %s lacks %s", name, address)
+			return fail(stateLacksResource, Values{State: w.Of, Subject: address})
 		}
 	}
 	for _, address := range w.Lacks {
 		if slices.Contains(s.Resources, address) {
-			return missing("the %s still has %s", name, address)
+			return fail(stateHasResource, Values{State: w.Of, Subject: address})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.Outputs)) {
 		if got := s.Outputs[name]; got != w.Outputs[name] {
-			return missing("output %s should be %q, and is %q", name, w.Outputs[name], got)
+			return fail(stateOutput, Values{State: w.Of, Subject: name, Want: w.Outputs[name], Got: got})
 		}
 	}
-	return verdict("")
+	return pass()
 }
 
 // FileIs describes a file in the workspace.
@@ -61,28 +73,41 @@ type FileIs struct {
 	Omits    []string `yaml:"omits" doc:"Texts that are not in it."`
 }
 
+const (
+	fileExists    Code = "file.exists"
+	fileAbsent    Code = "file.absent"
+	fileLacksText Code = "file.lacks_text"
+	fileHasText   Code = "file.has_text"
+)
+
 func (w *FileIs) test(f Facts, _ int) Verdict {
 	text, exists := f.Files[w.Path]
-	if w.Exists != nil && !*w.Exists {
-		return verdict(either(exists, w.Path+" still exists", ""))
+	which := Values{Subject: w.Path}
+	switch {
+	case isFalse(w.Exists) && exists:
+		return fail(fileExists, which)
+	case isFalse(w.Exists):
+		return pass()
+	case !exists:
+		return fail(fileAbsent, which)
 	}
-	if !exists {
-		return missing("%s does not exist", w.Path)
-	}
-	return verdict(search(w.Path, text, w.Contains, w.Omits))
+	return judgeText(text, w.Contains, w.Omits, fileLacksText, fileHasText, which)
 }
 
-// search says which part a text should have and lacks, or the reverse.
-func search(name, text string, present, absent []string) string {
-	for _, part := range present {
+// judgeText fails with the code lacks if a wanted part is not in the text, and
+// with the code has if an unwanted one is. It adds that part to the values.
+func judgeText(text string, wanted, unwanted []string, lacks, has Code, v Values) Verdict {
+	for _, part := range wanted {
 		if !strings.Contains(text, part) {
-			return fmt.Sprintf("%s does not contain `%s`", name, part)
+			v.Want = part
+			return fail(lacks, v)
 		}
 	}
-	for _, part := range absent {
+	for _, part := range unwanted {
 		if strings.Contains(text, part) {
-			return fmt.Sprintf("%s still contains `%s`", name, part)
+			v.Got = part
+			return fail(has, v)
 		}
 	}
-	return ""
+	return pass()
 }
