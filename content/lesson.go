@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/statelabs/statelabs/internal/saved"
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -71,12 +72,12 @@ type part struct {
 // Open reads the lab's lesson and checks that its sections are the lab's
 // scenes and steps on that target. Every error is a labs.Problems.
 func Open(lab *labs.Lab, t labs.Target) (*Lesson, error) {
-	name, text, problems := source(lab)
+	name, markdown, problems := source(lab)
 	if problems != nil {
 		return nil, problems
 	}
 	p := parser{file: name, target: t, has: installed}
-	lesson := p.parse(text)
+	lesson := p.parse(markdown)
 	for _, m := range p.match(lesson, lab.For(t)) {
 		p.problems = append(p.problems, m.problem(name, describe([]labs.Target{t}, targets(lab))))
 	}
@@ -86,16 +87,16 @@ func Open(lab *labs.Lab, t labs.Target) (*Lesson, error) {
 	return lesson, nil
 }
 
-func source(lab *labs.Lab) (name, text string, _ labs.Problems) {
+func source(lab *labs.Lab) (name, markdown string, _ labs.Problems) {
 	folder, name := lab.Folder, lessonFile
 	if lab.Builtin() {
 		folder, name = builtin, path.Join(lab.ID, lessonFile)
 	}
-	text, err := read(folder, name)
+	markdown, err := read(folder, name)
 	if err != nil {
 		return "", "", labs.Problems{{File: name, Message: err.Error()}}
 	}
-	return name, text, nil
+	return name, markdown, nil
 }
 
 func read(folder fs.FS, name string) (string, error) {
@@ -128,7 +129,7 @@ func read(folder fs.FS, name string) (string, error) {
 		return "", errors.New("the lesson is not UTF-8; save it in that encoding")
 	}
 	// A no-break space looks like any other, and would spoil a heading or a command.
-	return printable(strings.ReplaceAll(string(data), "\u00a0", " ")), nil
+	return text.DropUnsafe(strings.ReplaceAll(string(data), "\u00a0", " ")), nil
 }
 
 // Scene returns the situation that opens a scene.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 
 	glamour "github.com/charmbracelet/glamour/ansi"
 	"github.com/muesli/termenv"
@@ -14,8 +13,10 @@ import (
 	"github.com/yuin/goldmark/extension"
 	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/text"
+	segments "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 // commandLanguage marks a code block whose lines start with a terminal's name.
@@ -24,7 +25,14 @@ const commandLanguage = "console"
 // maxDepth is past any emphasis that can be seen: in a quote, in a list four deep.
 const maxDepth = 12
 
-var prompt = regexp.MustCompile(`^[AB]\$ `)
+const bold = "\x1b[1m"
+
+var (
+	prompt = regexp.MustCompile(`^[AB]\$ `)
+	// marker is what a line may start with: a quotation's bar, indentation, and
+	// a list's bullet or a prompt.
+	marker = regexp.MustCompile(`^[ │]*(?:• |\d+\. |[AB]\$ )?`)
+)
 
 // Render lays Markdown out in lines of at most width columns, with no margin,
 // padding or final newline. Each line carries its own colours.
@@ -36,8 +44,8 @@ func Render(markdown string, width int, theme Theme) (string, error) {
 	if width < 1 {
 		return "", fmt.Errorf("cannot lay text out in %d columns", width)
 	}
-	source := []byte(strings.ReplaceAll(printable(markdown), "\t", "    "))
-	document := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(text.NewReader(source))
+	source := []byte(strings.ReplaceAll(text.DropUnsafe(markdown), "\t", "    "))
+	document := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(segments.NewReader(source))
 	flatten(document, maxDepth)
 	joinLines(document, source)
 
@@ -74,15 +82,32 @@ func renderBlock(block ast.Node, source []byte, width int, theme Theme) ([]strin
 	}
 
 	var lines []string
-	for _, row := range split(styled.String(), theme != Plain) {
-		if isCode && theme != Plain && prompt.MatchString(row.text()) {
-			row[0].style, row[1].style = bold, bold
+	// Split filters again, since a reference such as &#27; has been decoded by now.
+	for _, line := range text.Split(styled.String()) {
+		switch {
+		case theme == Plain:
+			line.Restyle(len(line), "")
+		case isCode && prompt.MatchString(line.Plain()):
+			line.Restyle(len("A$"), bold)
 		}
-		for _, wrapped := range row.wrap(width, block.Kind() != ast.KindParagraph) {
-			lines = append(lines, wrapped.String())
+		hang := ""
+		if block.Kind() != ast.KindParagraph {
+			hang = hangingIndent(line.Plain())
 		}
+		lines = append(lines, line.Wrap(width, hang)...)
 	}
 	return lines, nil
+}
+
+// hangingIndent returns what starts the later lines of a wrapped line: blanks
+// under its marker, and any quotation's bar.
+func hangingIndent(line string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '│' {
+			return r
+		}
+		return ' '
+	}, marker.FindString(line))
 }
 
 // flatten puts its content in place of each quote or emphasis that is deeper
@@ -121,15 +146,4 @@ func joinLines(node ast.Node, source []byte) {
 	if last := t.Segment.Stop - 1; last >= t.Segment.Start && source[last] == '\n' {
 		source[last] = ' '
 	}
-}
-
-// printable drops what a terminal would obey rather than show, and with it the
-// CR of a CRLF.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return -1
-		}
-		return r
-	}, s)
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
+const reset = "\x1b[0m"
+
 const everything = `# Title
 
 Wait with **'terraform plan

@@ -19,9 +19,6 @@ func Reader(r io.Reader) io.Reader {
 
 // UTF8 is Reader for a file that is in memory.
 func UTF8(data []byte) []byte {
-	if !bytes.HasPrefix(data, []byte("\xff\xfe")) && !bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		return bytes.TrimPrefix(data, []byte("\uFEFF"))
-	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // What is not UTF-16 becomes U+FFFD.
 	return text
 }

@@ -2,8 +2,8 @@ package class
 
 import (
 	"strings"
-	"unicode"
 
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -94,15 +94,10 @@ func tidy[T any](list []T, most int, each func(T) T) []T {
 
 // Line makes anyone's text one short line, which can neither drive a terminal
 // nor reorder the text around it.
-func Line(text string) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
+func Line(s string) string {
+	runes := []rune(strings.Join(strings.Fields(s), " "))
 	if len(runes) > maxText {
 		runes = append(runes[:maxText-1], '…')
 	}
-	for i, r := range runes {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			runes[i] = unicode.ReplacementChar
-		}
-	}
-	return string(runes)
+	return text.ShowUnsafe(string(runes))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/class"
 	"github.com/statelabs/statelabs/cmd/labs/internal/class/board"
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -113,7 +114,7 @@ func (o classOptions) run(ctx context.Context, streams Streams, names []string) 
 		return err
 	}
 	learners, submissions := b.Size()
-	fmt.Fprintf(streams.Out, "\n%s joined, and %s holds %s.", plural(learners, "learner"), printable(o.dir), plural(submissions, "submission"))
+	fmt.Fprintf(streams.Out, "\n%s joined, and %s holds %s.", text.Plural(learners, "learner"), printable(o.dir), text.Plural(submissions, "submission"))
 	if submissions > 0 {
 		fmt.Fprintf(streams.Out, " To mark the work: %s", printable(o.gradeLine(taught)))
 	}
@@ -174,7 +175,7 @@ func (o classOptions) advice(b *board.Board, at *net.TCPAddr, addresses []string
 	var lines []string
 	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	if learners, _ := b.Size(); learners > 0 {
-		say("Carrying on with the %s in %s.", plural(learners, "learner"), o.dir)
+		say("Carrying on with the %s in %s.", text.Plural(learners, "learner"), o.dir)
 	}
 	if moved {
 		say("The port is not the one used last time. Those who joined on the old one must quit and type the new line.")

@@ -16,6 +16,7 @@ import (
 	"github.com/statelabs/statelabs/cmd/labs/internal/report"
 	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
 	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -212,7 +213,7 @@ func (o gradeOptions) replay(ctx context.Context, streams Streams, files []strin
 		return nil, err
 	}
 	files = shard.Pick(files)
-	meter, label := newMeter(streams.Err), "Grading "+plural(len(files), "submission")
+	meter, label := newMeter(streams.Err), "Grading "+text.Plural(len(files), "submission")
 	defer meter.clear()
 	meter.count(label, 0, len(files))
 	err = grade.Class(ctx, files, grade.Options{
@@ -272,7 +273,7 @@ func conclude(s grade.Summary, streams Streams, written reports) error {
 	case s.Unchecked > 0:
 		return errNotChecked
 	case unmarked > 0:
-		return badInput{fmt.Errorf("%s could not be marked; the report says why", plural(unmarked, "submission"))}
+		return badInput{fmt.Errorf("%s could not be marked; the report says why", text.Plural(unmarked, "submission"))}
 	case s.Failed > 0:
 		return errNotPassed
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 // corrections reads the file that --adjust names, if it names one.
@@ -54,5 +55,5 @@ func (o gradeOptions) reportUnused(unused []grade.RowError, verdict error, strea
 	if len(unused) == 0 || verdict != nil && !errors.Is(verdict, errNotPassed) {
 		return verdict
 	}
-	return badInput{fmt.Errorf("%s could not be applied; the reports have all the rest", plural(len(unused), "correction"))}
+	return badInput{fmt.Errorf("%s could not be applied; the reports have all the rest", text.Plural(len(unused), "correction"))}
 }

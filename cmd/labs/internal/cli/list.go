@@ -5,9 +5,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -93,7 +93,7 @@ func (l listing) writeText(w io.Writer) error {
 		}
 		fmt.Fprintf(&b, "%s  %s  %s\n", lab.mark(), emphasis(w, lab.ID), lab.Title)
 		for _, detail := range lab.details() {
-			for line := range strings.SplitSeq(ansi.Wordwrap(printable(detail), width(w)-3, ""), "\n") {
+			for _, line := range text.Wrap(printable(detail), width(w)-3) {
 				b.WriteString(rail + line + "\n")
 			}
 		}
@@ -120,7 +120,7 @@ func (l listedLab) mark() string {
 }
 
 func (l listedLab) details() []string {
-	facts := []string{fmt.Sprintf("%d min", l.Minutes), plural(len(l.Scenes), "scene"), "on " + strings.Join(l.Backends, ", ")}
+	facts := []string{fmt.Sprintf("%d min", l.Minutes), text.Plural(len(l.Scenes), "scene"), "on " + strings.Join(l.Backends, ", ")}
 	if l.Draw > 0 {
 		facts[1] = fmt.Sprintf("%d of %s", l.Draw, facts[1])
 	}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 // output is where a result goes: standard output, or the file named by -o.
@@ -75,9 +77,4 @@ func writeJSON(w io.Writer, result any) error {
 	return encoder.Encode(result)
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func plural(n int, noun string) string { return text.Plural(n, noun) }

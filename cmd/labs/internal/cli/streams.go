@@ -3,14 +3,13 @@ package cli
 import (
 	"io"
 	"os"
-	"strings"
-	"unicode"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"github.com/statelabs/statelabs/content"
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 const (
@@ -73,11 +72,4 @@ func (s Streams) theme() content.Theme {
 }
 
 // printable keeps text from a lab or its commands from driving the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, ansi.Strip(text))
-}
+func printable(s string) string { return text.DropUnsafe(ansi.Strip(s)) }

@@ -14,6 +14,7 @@ import (
 	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
 	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 // maxQuotedLines is how much of the end of an action's output the learner is shown.
@@ -47,7 +48,7 @@ func (o submitOptions) check(ctx context.Context, w io.Writer, s selection, sub 
 			fmt.Fprintln(w, printable(fmt.Sprintf("Could not try the replay of %s: %v", id, t.err)))
 		case got < seen:
 			fmt.Fprintln(w, printable(fmt.Sprintf("The scene %s comes out lower: you saw %s, and the replay gives %d.\n  %s\n  Play it again, then submit again: %s --scene %s%s",
-				id, plural(seen, "point"), got, whyLower(t.replay), s.runCommand(), id, o.machine.repeat(true))))
+				id, text.Plural(seen, "point"), got, whyLower(t.replay), s.runCommand(), id, o.machine.repeat(true))))
 		default:
 			continue
 		}

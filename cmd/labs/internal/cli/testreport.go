@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -105,15 +106,15 @@ func (r *testResult) summary() string {
 	case outcomeError:
 		return printable(fmt.Sprintf("ERROR %s: could not check: %s", r.subject(), r.Error))
 	case outcomeFailed:
-		return printable(fmt.Sprintf("FAIL  %s: %d of %s failed (%.1fs)", r.subject(), len(r.failures()), plural(len(r.Proofs), "proof"), r.Seconds))
+		return printable(fmt.Sprintf("FAIL  %s: %d of %s failed (%.1fs)", r.subject(), len(r.failures()), text.Plural(len(r.Proofs), "proof"), r.Seconds))
 	}
 	kinds := map[string]int{}
 	for _, p := range r.Proofs {
 		kinds[p.Kind]++
 	}
-	proved := plural(kinds["solution"], "step") + ", " + plural(kinds["trap"], "trap")
+	proved := text.Plural(kinds["solution"], "step") + ", " + text.Plural(kinds["trap"], "trap")
 	if n := kinds["also"]; n > 0 {
-		proved += ", " + plural(n, "other way")
+		proved += ", " + text.Plural(n, "other way")
 	}
 	return printable(fmt.Sprintf("ok    %s: %s (%.1fs)", r.subject(), proved, r.Seconds))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/statelabs/statelabs/content"
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -100,7 +101,7 @@ func (v validation) writeText(w io.Writer) error {
 		if len(r.Problems) == 0 {
 			fmt.Fprintf(&b, "ok    %s\n", r.Lab)
 		} else {
-			fmt.Fprintf(&b, "%v\nFAIL  %s: %s\n", r.Problems, r.Lab, plural(len(r.Problems), "problem"))
+			fmt.Fprintf(&b, "%v\nFAIL  %s: %s\n", r.Problems, r.Lab, text.Plural(len(r.Problems), "problem"))
 		}
 	}
 	_, err := io.WriteString(w, printable(b.String()))

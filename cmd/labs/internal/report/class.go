@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 const mostMissed = 8
@@ -165,22 +166,22 @@ func (c *class) Mean() string {
 
 // Conditions gives the pass mark, the sandbox and the shard.
 func (c *class) Conditions() string {
-	text := fmt.Sprintf("Pass mark: %g%%. Sandbox: %s.", c.MinScore, cmp.Or(strings.Join(c.sandboxes, " and "), "not used, as nothing was replayed"))
+	sentence := fmt.Sprintf("Pass mark: %g%%. Sandbox: %s.", c.MinScore, cmp.Or(strings.Join(c.sandboxes, " and "), "not used, as nothing was replayed"))
 	if s := c.Shard; s.Count > 0 {
-		text += fmt.Sprintf(" This is shard %d/%d of a class of %d.", s.Index, s.Count, s.ClassSize)
+		sentence += fmt.Sprintf(" This is shard %d/%d of a class of %d.", s.Index, s.Count, s.ClassSize)
 	}
-	return text
+	return sentence
 }
 
 func (c *class) tally() string {
-	text := fmt.Sprintf("%s: %d passed", plural(c.Submissions, "submission"), c.Passed)
+	sentence := fmt.Sprintf("%s: %d passed", text.Plural(c.Submissions, "submission"), c.Passed)
 	for _, count := range []struct {
 		n    int
 		what string
 	}{{c.Failed, "not passed"}, {c.Outdated, "outdated"}, {c.Invalid, "invalid"}, {c.Unchecked, "could not be checked"}} {
 		if count.n > 0 {
-			text += fmt.Sprintf(", %d %s", count.n, count.what)
+			sentence += fmt.Sprintf(", %d %s", count.n, count.what)
 		}
 	}
-	return text + "."
+	return sentence + "."
 }

@@ -2,36 +2,18 @@ package report
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
+	"github.com/statelabs/statelabs/internal/text"
 )
 
-// unsafe reports whether a character can drive a terminal, reorder the text
-// around it or make XML invalid.
-func unsafe(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' ||
-		unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF
-}
-
-// block shows unsafe characters instead of dropping them, since they are evidence.
-func block(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case !unsafe(r):
-			return r
-		case r < ' ':
-			return '␀' + r
-		}
-		return unicode.ReplacementChar
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
-}
-
-func line(text string) string { return strings.Join(strings.Fields(block(text)), " ") }
+// line makes text safe, and one line. Like the rest of a report it shows unsafe
+// characters instead of dropping them, since they are evidence.
+func line(s string) string { return strings.Join(strings.Fields(text.ShowUnsafe(s)), " ") }
 
 // fileName keeps white space, which may be all that tells two files apart.
-func fileName(text string) string {
-	return strings.NewReplacer("\n", "␊", "\t", "␉").Replace(block(text))
+func fileName(name string) string {
+	return strings.NewReplacer("\n", "␊", "\t", "␉").Replace(text.ShowUnsafe(name))
 }
 
 func clip(text string, most int) string {
@@ -50,7 +32,7 @@ func clean(r *grade.Result) {
 	}
 	apply(fileName, &r.File)
 	apply(line, &r.Learner, &r.Lab, &r.Backend, &r.Tool, &r.ToolVersion, &r.Sandbox, &r.Picked)
-	apply(block, &r.Problem)
+	apply(text.ShowUnsafe, &r.Problem)
 	for i := range r.Twins {
 		apply(fileName, &r.Twins[i])
 	}
@@ -63,7 +45,7 @@ func clean(r *grade.Result) {
 	for i := range r.Differs {
 		d := &r.Differs[i]
 		apply(line, &d.Scene, &d.Text, &d.Why)
-		apply(block, &d.Output)
+		apply(text.ShowUnsafe, &d.Output)
 	}
 	for i := range r.Flags {
 		apply(line, (*string)(&r.Flags[i]))
@@ -78,17 +60,17 @@ func clean(r *grade.Result) {
 				apply(line, &step.Adjusted.Reason)
 			}
 			for k := range step.Losses {
-				apply(block, &step.Losses[k].Expected, &step.Losses[k].Seen)
+				apply(text.ShowUnsafe, &step.Losses[k].Expected, &step.Losses[k].Seen)
 			}
 		}
 		for j := range scene.Timeline {
 			e := &scene.Timeline[j]
-			apply(block, &e.Kind, &e.Terminal, &e.Command, &e.Text)
+			apply(text.ShowUnsafe, &e.Kind, &e.Terminal, &e.Command, &e.Text)
 		}
 		transcripts := map[string]string{}
-		for name, text := range scene.Transcripts {
-			if text = strings.TrimSpace(block(text)); text != "" {
-				transcripts[line(name)] = text
+		for name, transcript := range scene.Transcripts {
+			if transcript = strings.TrimSpace(text.ShowUnsafe(transcript)); transcript != "" {
+				transcripts[line(name)] = transcript
 			}
 		}
 		scene.Transcripts = transcripts

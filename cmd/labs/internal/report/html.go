@@ -11,6 +11,7 @@ import (
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
 	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 var (
@@ -24,7 +25,7 @@ func writeHTML(w *bufio.Writer, c *class) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(pageCSS) },
 		"notice": func() string { return notice },
-		"plural": plural, "lost": lost, "anchor": anchor, "ordered": ordered,
+		"plural": text.Plural, "lost": lost, "anchor": anchor, "ordered": ordered,
 	}).Parse(pageHTML)
 	if err != nil {
 		return err
@@ -69,7 +70,7 @@ func (c *column) Cell(r result) cell {
 	case scene.Excluded:
 		return cell{Class: "unchecked", Text: "?", Tip: changedScene}
 	case !lost(scene, step) && step.Hints > 0:
-		return cell{Class: "full", Text: strconv.Itoa(step.Points) + "*", Tip: step.Title + ": " + plural(step.Hints, "hint")}
+		return cell{Class: "full", Text: strconv.Itoa(step.Points) + "*", Tip: step.Title + ": " + text.Plural(step.Hints, "hint")}
 	case !lost(scene, step):
 		return cell{Class: "full", Text: strconv.Itoa(step.Points), Tip: step.Title}
 	case !reached(step):
@@ -92,7 +93,7 @@ func (r result) Tone() string {
 // Help says what the learner reported taking.
 func (r result) Help() string {
 	taken, shown := r.hints()
-	return fmt.Sprintf("%s taken, %s shown", plural(taken, "hint"), plural(shown, "solution"))
+	return fmt.Sprintf("%s taken, %s shown", text.Plural(taken, "hint"), text.Plural(shown, "solution"))
 }
 
 func anchor(r result, scene grade.Scene, step grade.Step) string {

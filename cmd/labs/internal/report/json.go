@@ -10,6 +10,7 @@ import (
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
 	"github.com/statelabs/statelabs/internal/saved"
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 const (
@@ -51,7 +52,7 @@ func encode(w *bufio.Writer, indent string, value any) error {
 		return err
 	}
 	for _, r := range string(bytes.TrimSpace(data.Bytes())) {
-		if unsafe(r) {
+		if text.Unsafe(r) {
 			fmt.Fprintf(w, "\\u%04x", r)
 		} else {
 			_, _ = w.WriteRune(r)
@@ -103,7 +104,7 @@ func ReadJSON(r io.Reader, into *grade.Spool) error {
 		return notReport(errors.New("it lacks a format, a summary or results"))
 	}
 	if count != summary.Submissions {
-		return fmt.Errorf("it holds %s and its summary says %d; grade it again", plural(count, "result"), summary.Submissions)
+		return fmt.Errorf("it holds %s and its summary says %d; grade it again", text.Plural(count, "result"), summary.Submissions)
 	}
 	return into.AddPart(*summary)
 }

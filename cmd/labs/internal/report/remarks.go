@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 // differences has a note for each scene that came out lower than the learner saw.
@@ -17,12 +18,12 @@ func (r result) differences() []string {
 }
 
 func difference(d grade.Difference) string {
-	text := fmt.Sprintf("%s: The replay differs: the learner saw %s, and it gave %d. They parted at action %d (%s): %s.",
-		d.Scene, plural(d.Seen, "point"), d.Replayed, d.Action, d.Text, strings.TrimSuffix(d.Why, "."))
+	remark := fmt.Sprintf("%s: The replay differs: the learner saw %s, and it gave %d. They parted at action %d (%s): %s.",
+		d.Scene, text.Plural(d.Seen, "point"), d.Replayed, d.Action, d.Text, strings.TrimSuffix(d.Why, "."))
 	if strings.TrimSpace(d.Output) == "" {
-		return text + " It printed nothing."
+		return remark + " It printed nothing."
 	}
-	return text + " It printed:\n" + d.Output
+	return remark + " It printed:\n" + d.Output
 }
 
 // adjustments has a note for each step that an instructor has corrected.
@@ -39,7 +40,7 @@ func (r result) adjustments() []string {
 }
 
 func adjustment(step grade.Step) string {
-	return fmt.Sprintf("%d of %s, from the replay's %d. Reason: %s", step.Points, plural(step.Max, "point"), step.Adjusted.Replayed, step.Adjusted.Reason)
+	return fmt.Sprintf("%d of %s, from the replay's %d. Reason: %s", step.Points, text.Plural(step.Max, "point"), step.Adjusted.Replayed, step.Adjusted.Reason)
 }
 
 // additions has one note if the lab has scenes that are newer than the work.
