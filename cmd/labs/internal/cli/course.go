@@ -30,19 +30,8 @@ func standings(lab *labs.Lab) ([]standing, error) {
 	stores, err := progress.All(lab)
 	all := []standing{}
 	for _, store := range stores {
-		s := standing{Target: store.Target(), Problem: store.Notice()}
-		for _, scene := range store.Lab(lab).Scenes {
-			saved, _ := store.Scene(scene.ID)
-			s.Scenes++
-			s.Max += scene.Points()
-			// The scene may have been worth more when it was played.
-			s.Points += min(saved.Points(), scene.Points())
-			if saved.Complete {
-				s.Complete++
-			}
-		}
-		s.Finished = s.Complete == s.Scenes
-		all = append(all, s)
+		score := store.Card(lab).Score()
+		all = append(all, standing{store.Target(), score.Complete, score.Scenes, score.Points, score.Max, score.Finished(), store.Notice()})
 	}
 	return all, err
 }

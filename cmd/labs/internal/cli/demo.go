@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
-	"github.com/statelabs/statelabs/cmd/labs/internal/ui"
-	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/cmd/labs/internal/play"
+	"github.com/statelabs/statelabs/cmd/labs/internal/tui"
 )
 
 type demoOptions struct {
@@ -40,7 +39,7 @@ LAB is a built-in name or a folder.`,
 	return cmd
 }
 
-func (o demoOptions) run(ctx context.Context, streams Streams, name string) (err error) {
+func (o demoOptions) run(ctx context.Context, streams Streams, name string) error {
 	s, err := openOne(name, o.targetFlags)
 	if err != nil {
 		return err
@@ -60,19 +59,14 @@ func (o demoOptions) run(ctx context.Context, streams Streams, name string) (err
 		return err
 	}
 	meter := newMeter(streams.Err)
-	runner, err := engine.Open(ctx, o.machine.config(s, meter))
+	p, err := play.Open(ctx, play.Options{Engine: o.machine.config(s, meter), Lesson: lesson, Request: play.Request{Scene: o.scene}, Demo: true})
 	meter.clear()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, runner.Close()) }()
-	if o.scene == "" {
-		o.scene = runner.Lab().Scenes[0].ID
-	}
-	_, err = ui.Run(ctx, ui.Options{
-		Runner: runner, Lesson: lesson, Store: progress.InMemory(s.target), Scene: o.scene, Demo: true,
+	err = tui.Run(ctx, p, tui.Options{
 		Next:    func() []string { return nil },
 		RunLine: func(backend string) string { return runOptions{machine: o.machine}.runLine(s, backend) },
 	})
-	return errors.Join(err, ctx.Err())
+	return errors.Join(err, p.Close(), ctx.Err())
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/statelabs/statelabs/cmd/labs/internal/play"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -72,13 +73,10 @@ func sceneFlag(cmd *cobra.Command, scene *string, usage string) {
 	completeFlag(cmd, "scene", fromLabs(sceneIDs))
 }
 
-// maxSeed keeps a seed short enough to read out to a room.
-const maxSeed = 999_999
-
 func seedFlag(cmd *cobra.Command, seed *int, usage string) {
 	cmd.Flags().Func("seed", usage, func(text string) (err error) {
-		if *seed, err = strconv.Atoi(text); err != nil || *seed < 1 || *seed > maxSeed {
-			return fmt.Errorf("choose a whole number from 1 to %d", maxSeed)
+		if *seed, err = strconv.Atoi(text); err != nil || *seed < 1 || *seed > play.MaxSeed {
+			return fmt.Errorf("choose a whole number from 1 to %d", play.MaxSeed)
 		}
 		return nil
 	})

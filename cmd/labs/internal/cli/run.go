@@ -1,20 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/statelabs/statelabs/cmd/labs/internal/play"
 	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
-	"github.com/statelabs/statelabs/cmd/labs/internal/ui"
-	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/cmd/labs/internal/tui"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -24,9 +21,7 @@ type runOptions struct {
 	targetFlags
 	machine machineFlags
 	join    joinFlags
-	scene   string
-	restart bool
-	seed    int
+	play.Request
 }
 
 func newRun(streams Streams) *cobra.Command {
@@ -54,21 +49,21 @@ commands as you, so the first run asks whether you trust it.`,
 	o.add(cmd)
 	o.machine.add(cmd)
 	o.join.add(cmd)
-	sceneFlag(cmd, &o.scene, "start at the scene with this `ID`")
-	cmd.Flags().BoolVar(&o.restart, "restart", false, "start afresh, keeping the old progress as a backup")
-	seedFlag(cmd, &o.seed, "in a lab that draws its scenes, draw those of this `NUMBER`")
+	sceneFlag(cmd, &o.Scene, "start at the scene with this `ID`")
+	cmd.Flags().BoolVar(&o.Restart, "restart", false, "start afresh, keeping the old progress as a backup")
+	seedFlag(cmd, &o.Seed, "in a lab that draws its scenes, draw those of this `NUMBER`")
 	return cmd
 }
 
-func (o runOptions) run(ctx context.Context, streams Streams, name string) (err error) {
+func (o runOptions) run(ctx context.Context, streams Streams, name string) error {
 	s, err := openOne(name, o.targetFlags)
 	if err != nil {
 		return err
 	}
-	if err := s.checkScene(o.scene); err != nil {
+	if err := s.checkScene(o.Scene); err != nil {
 		return err
 	}
-	if o.seed != 0 && s.lab.Draw == 0 {
+	if o.Seed != 0 && s.lab.Draw == 0 {
 		return badInput{fmt.Errorf("%s plays all its scenes in order; leave out --seed", s.name)}
 	}
 	lesson, err := s.lesson()
@@ -92,71 +87,35 @@ func (o runOptions) run(ctx context.Context, streams Streams, name string) (err 
 	}
 
 	meter := newMeter(streams.Err)
-	config := o.machine.config(s, meter)
-	config.Sitting = o.sitting(s.lab.For(s.target), store.Sitting())
-	runner, err := engine.Open(ctx, config)
+	p, err := play.Open(ctx, play.Options{
+		Engine: o.machine.config(s, meter), Lesson: lesson, Store: store, Request: o.Request,
+		Others: func() ([]*progress.Store, error) { return progress.All(s.lab) },
+	})
 	meter.clear()
 	if err != nil {
 		return err
-	}
-	defer func() { err = errors.Join(err, runner.Close()) }()
-
-	for _, left := range runner.LeftOut() {
-		if left.Scene == o.scene {
-			return left
-		}
-	}
-	// This comes late so that a lab that cannot start keeps its progress.
-	if o.restart {
-		if err := store.Restart(); err != nil {
-			return err
-		}
-	}
-	if err := store.Sit(runner.Sitting()); err != nil {
-		return err
-	}
-	if o.scene == "" {
-		o.scene, _ = store.Next(s.lab)
 	}
 	// Loading the whole course takes as long as setting up a scene, so it is put off.
 	next := sync.OnceValue(func() []string { return o.afterwards(s) })
 	fmt.Fprint(streams.Err, localeWarning(os.Getenv))
 	attending := attend(client, s, store)
-	summary, err := ui.Run(ctx, ui.Options{
-		Runner: runner, Lesson: lesson, Store: store, Scene: o.scene, Next: next, Class: attending,
-		RunLine: func(backend string) string { return o.runLine(s, backend) },
-	})
-	fmt.Fprint(streams.Err, leave(attending, s, o.resumeLine(s, runner.Sitting())))
-	if err != nil && ctx.Err() == nil {
-		return err
+	if attending != nil {
+		p.Attend(attending)
 	}
-	if summary.Unsaved != nil {
-		return fmt.Errorf("your latest progress is not saved: %w", summary.Unsaved)
+	err = tui.Run(ctx, p, tui.Options{Next: next, RunLine: func(backend string) string { return o.runLine(s, backend) }})
+	closing := p.Close()
+	fmt.Fprint(streams.Err, leave(attending, s, o.resumeLine(s, p.Sitting())))
+	if err != nil && ctx.Err() == nil {
+		return errors.Join(err, closing)
+	}
+	if err := p.Unsaved(); err != nil {
+		return errors.Join(fmt.Errorf("your latest progress is not saved: %w", err), closing)
 	}
 	if notice := store.Notice(); notice != "" {
 		fmt.Fprintln(streams.Err, notice)
 	}
-	fmt.Fprintln(streams.Out, o.farewell(s, runner.Sitting(), summary, next))
-	return ctx.Err()
-}
-
-// sitting goes on with the saved draw, unless the flags ask for another.
-func (o runOptions) sitting(lab *labs.Lab, saved labs.Sitting) labs.Sitting {
-	if o.restart {
-		saved = labs.Sitting{}
-	}
-	if lab.Draw == 0 {
-		return labs.Sitting{Offered: saved.Offered}
-	}
-	s := labs.Sitting{Seed: cmp.Or(o.seed, saved.Seed, 1+rand.IntN(maxSeed)), Offered: lab.SceneIDs()}
-	if s.Seed == saved.Seed {
-		added := lab.AddedSince(saved.Offered)
-		s.Offered = slices.DeleteFunc(s.Offered, func(id string) bool { return slices.Contains(added, id) })
-	}
-	if _, drawn := lab.In(s).Scene(o.scene); !drawn {
-		s.Picked = o.scene
-	}
-	return s
+	fmt.Fprintln(streams.Out, o.farewell(s, p.Sitting(), p.View().Score, next))
+	return errors.Join(ctx.Err(), closing)
 }
 
 // afterwards returns commands to suggest once the selection is finished.
@@ -189,14 +148,14 @@ func (o runOptions) resumeLine(s selection, sitting labs.Sitting) string {
 	return line
 }
 
-func (o runOptions) farewell(s selection, sitting labs.Sitting, summary ui.Summary, next func() []string) string {
+func (o runOptions) farewell(s selection, sitting labs.Sitting, summary progress.Score, next func() []string) string {
 	score := fmt.Sprintf("%d of %s", summary.Points, plural(summary.Max, "point"))
 	again := o.resumeLine(s, sitting)
 	if sitting.Picked == "" && sitting.Seed != 0 {
 		score += fmt.Sprintf(" (seed %d)", sitting.Seed)
 	}
 	switch {
-	case !summary.Finished:
+	case !summary.Finished():
 		return fmt.Sprintf("%s: %s so far. To resume: %s", s.lab.ID, score, again)
 	case len(next()) > 0:
 		return fmt.Sprintf("%s: finished with %s. Next: %s", s.lab.ID, score, next()[0])

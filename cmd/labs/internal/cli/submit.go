@@ -157,11 +157,7 @@ func (o submitOptions) played(s selection, warnings io.Writer) (*progress.Store,
 	}
 	choices := s.name + " has been played in more than one way; choose with"
 	for _, store := range stores {
-		t, points := store.Target(), 0
-		for _, scene := range store.Lab(s.lab).Scenes {
-			saved, _ := store.Scene(scene.ID)
-			points += saved.Points()
-		}
+		t, points := store.Target(), store.Card(s.lab).Score().Points
 		choices += fmt.Sprintf("\n  --backend %s --tool %s  (%s)", t.Backend, t.Tool, plural(points, "point"))
 	}
 	return nil, badInput{errors.New(choices)}
@@ -185,13 +181,19 @@ func describeSubmission(sub submission.Submission, lab *labs.Lab, store *progres
 			notes = []string{"added since you played, so it is not marked"}
 		}
 		if a := saved.Attempt; submission.Attempted(a) {
-			notes = []string{fmt.Sprintf("%d of %s", min(saved.Points(), scene.Points()), plural(scene.Points(), "point"))}
+			notes = []string{fmt.Sprintf("%d of %s", store.CardIn(lab).Points(scene), plural(scene.Points(), "point"))}
 			hints := 0
-			for _, n := range a.Hints {
+			for _, n := range saved.Past().Hints {
 				hints += n
 			}
 			if hints > 0 {
 				notes = append(notes, plural(hints, "hint"))
+			}
+			if attempts := saved.Past().Attempts; attempts > 1 {
+				notes = append(notes, plural(attempts, "attempt"))
+			}
+			if saved.Known != nil {
+				notes = append(notes, "not finished, so its points are not shown")
 			}
 			if len(a.Shown) > 0 {
 				notes = append(notes, plural(len(a.Shown), "solution")+" shown")

@@ -40,9 +40,8 @@ func (o submitOptions) check(ctx context.Context, w io.Writer, s selection, sub 
 	for i, t := range trials {
 		id := sub.Scenes[i].Scene
 		scene, _ := lab.Scene(id)
-		saved, _ := store.Scene(id)
 		// Attempts saved by older releases claim nothing, so the progress says what was seen.
-		seen, got := min(saved.Points(), scene.Points()), t.replay.Status.Points()
+		seen, got := store.CardIn(lab).Points(scene), t.replay.Status.Points()
 		switch {
 		case t.err != nil:
 			fmt.Fprintln(w, printable(fmt.Sprintf("Could not try the replay of %s: %v", id, t.err)))

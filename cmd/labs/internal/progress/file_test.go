@@ -41,7 +41,7 @@ func TestFormat1IsReadAndWrittenWithoutLoss(t *testing.T) {
 
 	s := reopen(t)
 	one, _ := s.Scene("one")
-	if next, _ := s.Next(sampleLab()); next != "three" || one.Points() != 2 || s.Notice() != "" {
+	if next, _ := s.Card(sampleLab()).Next(""); next != "three" || one.Points() != 2 || s.Notice() != "" {
 		t.Errorf("next %q, %d points, notice %q", next, one.Points(), s.Notice())
 	}
 	must(t, s.Skip("two"))
@@ -102,7 +102,7 @@ func TestDamageDuringARunLosesNothing(t *testing.T) {
 	finish(t, s, "one")
 	must(t, os.Truncate(s.file.path, 10))
 	finish(t, s, "two")
-	if next, _ := reopen(t).Next(sampleLab()); next != "three" {
+	if next, _ := reopen(t).Card(sampleLab()).Next(""); next != "three" {
 		t.Errorf("next is %q", next)
 	}
 }

@@ -14,25 +14,13 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// Scene is the best attempt at a scene. Complete and Skipped say whether any
-// attempt was, so both may be set.
-type Scene struct {
-	Attempt  engine.Attempt      `json:"attempt"`
-	Steps    []engine.StepStatus `json:"steps,omitempty"`
-	Complete bool                `json:"complete,omitempty"`
-	Skipped  bool                `json:"skipped,omitempty"`
-}
-
-// Points returns what the attempt earned.
-func (s Scene) Points() int { return engine.Status{Steps: s.Steps}.Points() }
-
 // Store is the progress in one lab on one target. It is safe for concurrent
 // use, and other processes may have the same one open.
 type Store struct {
 	file file
 	// lab is the whole lab on the store's target. It is nil unless the store came from Open.
-	lab                *labs.Lab
-	readOnly, inMemory bool
+	lab      *labs.Lab
+	readOnly bool
 
 	// writing is held while waiting for the disk, and mu never is, so that a
 	// slow save does not hold up the screen.
@@ -54,11 +42,6 @@ func Open(lab *labs.Lab, t labs.Target) (*Store, error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-// InMemory returns an empty store that never touches the disk.
-func InMemory(t labs.Target) *Store {
-	return &Store{file: file{target: t}, inMemory: true, saved: record{Scenes: map[string]Scene{}}}
 }
 
 // All returns a read-only store for each target with saved progress, in the
@@ -123,40 +106,27 @@ func (s *Store) Sit(sitting labs.Sitting) error {
 	})
 }
 
-// Next returns the scene to play: the first that is neither complete nor
-// skipped, else the first skipped one. It returns false when all are complete.
-func (s *Store) Next(lab *labs.Lab) (sceneID string, ok bool) {
-	for _, scene := range s.Lab(lab).Scenes {
-		switch saved, _ := s.Scene(scene.ID); {
-		case saved.Complete:
-		case !saved.Skipped:
-			return scene.ID, true
-		case sceneID == "":
-			sceneID = scene.ID
-		}
-	}
-	return sceneID, sceneID != ""
+// Card returns a copy of the progress in the scenes that the learner plays.
+func (s *Store) Card(lab *labs.Lab) *Card { return s.CardIn(s.Lab(lab)) }
+
+// CardIn is Card for the scenes of a lab just as it is given.
+func (s *Store) CardIn(lab *labs.Lab) *Card {
+	card := NewCard(lab)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.Copy(card.scenes, s.saved.Scenes)
+	return card
 }
 
-// Save keeps the attempt unless a better one is saved, so one that is as good
-// replaces it. A complete attempt also replaces a better one from before the
-// scene changed, whose points no longer compare.
+// Save takes in an attempt, as Card.Note does.
 func (s *Store) Save(attempt engine.Attempt, status engine.Status) error {
-	complete := len(status.Steps) > 0 && status.Complete() && status.Broken == nil
 	return s.change(attempt.Scene, func(sitting *labs.Sitting, saved *Scene) {
 		// A draw keeps the list that it was made from.
-		if s.lab != nil && s.lab.Draw == 0 {
+		if s.lab.Draw == 0 {
 			sitting.Offered = s.lab.SceneIDs()
 		}
-		if status.Points() >= saved.Points() || complete && s.changedBetween(saved.Attempt, attempt) {
-			saved.Attempt, saved.Steps = attempt, status.Steps
-		}
-		saved.Complete = saved.Complete || complete
+		*saved = saved.with(s.lab, attempt, status)
 	})
-}
-
-func (s *Store) changedBetween(earlier, now engine.Attempt) bool {
-	return earlier.Version != now.Version && (s.lab == nil || !s.lab.Unchanged(now.Scene, earlier.Version, earlier.Edition))
 }
 
 // Skip marks a scene as passed over.
@@ -187,14 +157,6 @@ func (s *Store) note(notice string) {
 }
 
 func (s *Store) change(sceneID string, edit func(*labs.Sitting, *Scene)) error {
-	if s.inMemory {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		scene := s.saved.Scenes[sceneID]
-		edit(&s.saved.Sitting, &scene)
-		s.saved.Scenes[sceneID] = scene
-		return nil
-	}
 	return s.locked(func(saved *record) error {
 		scene := saved.Scenes[sceneID]
 		edit(&saved.Sitting, &scene)
@@ -206,7 +168,7 @@ func (s *Store) change(sceneID string, edit func(*labs.Sitting, *Scene)) error {
 // locked calls do with what is on disk now, under the file lock, and remembers
 // it as do left it.
 func (s *Store) locked(do func(*record) error) error {
-	if s.readOnly || s.inMemory {
+	if s.readOnly {
 		return errors.New("this progress was opened only for reading")
 	}
 	s.writing.Lock()

@@ -75,7 +75,7 @@ func TestNext(t *testing.T) {
 	s := fresh(t)
 	next := func(want string) {
 		t.Helper()
-		if got, ok := s.Next(sampleLab()); got != want || ok != (want != "") {
+		if got, ok := s.Card(sampleLab()).Next(""); got != want || ok != (want != "") {
 			t.Errorf("Next = %q, %v; want %q", got, ok, want)
 		}
 	}

@@ -35,7 +35,7 @@ var limits = [][]string{
 	{"engine/internal/cloud/cloud.go maxObjects", "engine/internal/cloud/cloud.go maxValue", "engine/internal/cloud/cloud.go maxGrants"},
 	{"engine/internal/workflow/main.go maxFile", "engine/internal/workflow/parse.go maxJobs", "engine/internal/workflow/scenario.go maxLines"},
 	{"engine/internal/workflow/expr.go maxExpanded"},
-	{"engine/record.go maxActions", "engine/internal/world/edits.go maxEdit"},
+	{"engine/record.go maxActions", "engine/internal/world/edits.go maxEdit", "engine/record.go maxSaved"},
 	{"engine/internal/supervisor/parent/bounds_linux.go maxProcesses", "engine/internal/supervisor/parent/bounds_linux.go maxMemory", "engine/internal/supervisor/sandbox.go maxDisk"},
 }
 

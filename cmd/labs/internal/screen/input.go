@@ -18,6 +18,9 @@ func (s *Screen) Key(k tea.KeyPressMsg) {
 	}
 }
 
+// Send sends keys that another terminal has already encoded.
+func (s *Screen) Send(keys []byte) { s.out.put(string(keys), keyLimit) }
+
 // Paste sends text, bracketed if the program asked for that, and returns to the
 // live view. Line ends become Enter, and control characters other than Tab are
 // removed, so the text cannot end the bracket. A paste over 4 MiB is dropped.

@@ -41,7 +41,11 @@ func (s *Screen) advance(b byte) {
 			s.partial = s.partial[:0]
 			s.print(utf8.RuneError)
 		}
-		s.parser.Advance(b)
+		if s.parser.Advance(b); s.parser.State() == parser.GroundState {
+			s.unfinished = s.unfinished[:0]
+		} else if len(s.unfinished) < maxUnfinished {
+			s.unfinished = append(s.unfinished, b)
+		}
 		return
 	}
 	if s.parser.State() != parser.GroundState {

@@ -37,6 +37,7 @@ type Screen struct {
 	pen          uv.Style
 	savedPen     uv.Style
 	partial      []byte // an unfinished UTF-8 sequence
+	unfinished   []byte // an escape sequence that has not ended
 	last         glyph
 	wrapNext     bool // the last column is filled and the cursor is still on it
 	returnedFrom int  // the column that a carriage return has just left

@@ -18,6 +18,7 @@ type modes struct {
 	mouse             ansi.DECMode
 	sgrMouse          bool
 	marginTop         int  // rows above the scrolling region
+	marginBottom      int  // its last row, from 1
 	margins           bool // the region is less than the screen
 	lineDrawing       bool
 }
@@ -185,6 +186,7 @@ func (s *Screen) setMargins(top, bottom int) {
 	}
 	if top < bottom {
 		s.modes.marginTop, s.modes.margins = top-1, top > 1 || bottom < s.rows
+		s.modes.marginBottom = bottom
 		s.move(ansi.SetTopBottomMargins(top, bottom))
 	}
 }

@@ -41,7 +41,16 @@ type Submission struct {
 	Lab     string `json:"lab"`
 	labs.Target
 	labs.Sitting
-	Scenes []engine.Attempt `json:"scenes,omitempty"`
+	// Retries is for the scenes that took more than one attempt. It is self-reported.
+	Retries map[string]Retries `json:"retries,omitempty"`
+	Scenes  []engine.Attempt   `json:"scenes,omitempty"`
+}
+
+// Retries says what a scene's best attempt leaves out.
+type Retries struct {
+	Attempts int `json:"attempts"`
+	// Shown lists the steps whose solution was shown in any of them.
+	Shown []string `json:"shown,omitempty"`
 }
 
 // header comes first in the file, and is the same in every format.
@@ -50,11 +59,19 @@ type header struct {
 	Format int    `json:"format"`
 }
 
-// FromProgress takes the best attempt at each scene that was played.
+// FromProgress takes the best attempt at each scene that was played, with the
+// hints that were taken in any attempt.
 func FromProgress(lab *labs.Lab, store *progress.Store, learner string) Submission {
 	s := Submission{Learner: learner, Lab: lab.ID, Target: store.Target(), Sitting: store.Sitting()}
 	for _, scene := range store.Lab(lab).Scenes {
 		if saved, _ := store.Scene(scene.ID); Attempted(saved.Attempt) {
+			past := saved.Past()
+			if saved.Attempt.Hints = past.Hints; past.Attempts > 1 {
+				if s.Retries == nil {
+					s.Retries = map[string]Retries{}
+				}
+				s.Retries[scene.ID] = Retries{past.Attempts, past.Shown}
+			}
 			s.Scenes = append(s.Scenes, saved.Attempt)
 		}
 	}
@@ -152,6 +169,9 @@ func (s Submission) Encode() ([]byte, error) {
 	}
 	if len(s.Offered) > 0 {
 		fmt.Fprintf(&b, "  \"offered\": %s,\n", line(s.Offered))
+	}
+	if len(s.Retries) > 0 {
+		fmt.Fprintf(&b, "  \"retries\": %s,\n", line(s.Retries))
 	}
 	b.WriteString(`  "scenes": [`)
 	for i, a := range s.Scenes {

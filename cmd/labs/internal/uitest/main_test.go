@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	// The import makes go test's cache depend on the code that is being driven.
-	_ "github.com/statelabs/statelabs/cmd/labs/internal/ui"
+	_ "github.com/statelabs/statelabs/cmd/labs/internal/tui"
 	"github.com/statelabs/statelabs/cmd/labs/internal/uitest"
 )
 

@@ -111,9 +111,9 @@ func (l learner) ends(in uitest.Part, pattern string) {
 }
 
 // hold and release open and close the first scene of locking, which is worth 3.
-func (l learner) hold() string {
+func (l learner) hold() {
 	l.Begin(a, "terraform apply -var release=2")
-	return holder(l.t, l.Player, "running, at its prompt")
+	holder(l.t, l.Player, "running, at its prompt")
 }
 
 func (l learner) release() {

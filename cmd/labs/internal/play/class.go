@@ -1,0 +1,136 @@
+package play
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/cmd/labs/internal/class"
+	"github.com/statelabs/statelabs/cmd/labs/internal/class/member"
+	"github.com/statelabs/statelabs/engine"
+)
+
+// Link says whether reports reach the class's board.
+type Link string
+
+// The states of a link.
+const (
+	Joining Link = "joining"
+	Joined  Link = "joined"
+	Refused Link = "refused"
+	Offline Link = "offline"
+)
+
+// Class is how the learner stands with their class.
+type Class struct {
+	Link Link `json:"link"`
+	Hand bool `json:"hand,omitempty"`
+}
+
+// Attend keeps a class's board told of the learner's standing, until Close.
+func (p *Play) Attend(m *member.Member) {
+	p.change(func() { p.class = m })
+	go func() {
+		for {
+			select {
+			case <-p.ctx.Done():
+				return
+			case <-m.Changed():
+				p.change(p.explainRefusal)
+			}
+		}
+	}()
+}
+
+// explainRefusal does so once. A lost network needs nothing of the learner, so gets no notice.
+func (p *Play) explainRefusal() {
+	var refusal member.Refusal
+	if errors.As(p.class.Status().Problem, &refusal) && refusal != p.refusal {
+		p.refusal = refusal
+		p.notify(ClassRefused, refusal.Error())
+	}
+}
+
+// SetHand raises or lowers the learner's hand.
+func (p *Play) SetHand(up bool) {
+	p.change(func() {
+		if p.class == nil {
+			return
+		}
+		if p.class.SetHand(up); up && p.class.Status().Problem != nil {
+			p.notify(HandUnseen, "")
+		}
+	})
+}
+
+func (p *Play) describeClass() *Class {
+	if p.class == nil {
+		return nil
+	}
+	status := p.class.Status()
+	c := &Class{Link: Joining, Hand: status.Hand}
+	switch {
+	case status.Joined:
+		c.Link = Joined
+	case errors.As(status.Problem, new(member.Refusal)):
+		c.Link = Refused
+	case status.Problem != nil:
+		c.Link = Offline
+	}
+	return c
+}
+
+// standing is for the instructor, who may know what a drill keeps from the learner.
+func (p *Play) standing() class.Standing {
+	score, a := p.card.Score(), p.attempt
+	s := class.Standing{Points: score.Points, Max: score.Max, Complete: score.Complete, Scenes: score.Scenes}
+	for _, scene := range p.lab.Scenes {
+		for _, q := range p.card.Scene(scene.ID).Past().Predictions {
+			if q.Given != "" {
+				s.Predictions = append(s.Predictions, class.Prediction{Scene: scene.ID, ID: q.ID, Given: q.Given, Measured: q.Measured})
+			}
+		}
+	}
+	if a == nil {
+		return s
+	}
+	if s.Scene = a.spec.ID; !a.ended() {
+		s.Step = a.spec.Steps[a.at].ID
+	}
+	switch {
+	case !a.failed():
+	case a.status.Broken != nil:
+		s.Failed = a.status.Broken.Why
+	default:
+		s.Failed = "The scene cannot be checked: " + a.status.Err.Error()
+	}
+	if _, status, ok := a.step(); ok {
+		s.Hints, s.Shown, s.Missing = status.Hints, status.Shown, a.needs(status)
+	}
+	commands := ownCommands(a.status.Commands)
+	for _, c := range commands[max(0, len(commands)-class.MaxCommands):] {
+		outcome := c.Activity.String()
+		if c.Activity == checks.Ended {
+			outcome = fmt.Sprintf("exit %d", c.Exit)
+		}
+		s.Commands = append(s.Commands, class.Command{Terminal: c.Terminal, Line: p.runner.Target().Tool + " " + c.String(), Outcome: outcome})
+	}
+	return s
+}
+
+func (a *attempt) needs(status engine.StepStatus) []class.Need {
+	var needs []class.Need
+	for _, c := range status.Checks {
+		if !c.Passed {
+			needs = append(needs, class.Need{Label: c.Label, Detail: c.Missing})
+		}
+	}
+	if q, open := a.open(); open && status.Observed {
+		need := class.Need{Label: q.Ask}
+		if wrong := status.Questions[a.question].Given; wrong != "" {
+			need.Detail = "answered “" + wrong + "”"
+		}
+		needs = append(needs, need)
+	}
+	return needs
+}

@@ -1,0 +1,112 @@
+package play
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
+	"github.com/statelabs/statelabs/content"
+	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/labs"
+)
+
+// Debrief is what the end of a lab shows, besides the View's Results.
+type Debrief struct {
+	// Predictions holds the first guess at each that was made and measured.
+	Predictions []Prediction `json:"predictions,omitempty"`
+	// Comparison is nil unless the lab compares backends.
+	Comparison *Comparison     `json:"comparison,omitempty"`
+	Text       content.Section `json:"text"`
+}
+
+// Prediction is a guess beside what happened.
+type Prediction struct {
+	Ask string `json:"ask"`
+	// Label is a short name for it, if it has one.
+	Label    string `json:"label,omitempty"`
+	Given    string `json:"given"`
+	Measured string `json:"measured"`
+	Right    bool   `json:"right,omitempty"`
+}
+
+// Comparison is what the learner has measured on each backend.
+type Comparison struct {
+	Backends []string        `json:"backends"`
+	Rows     []ComparisonRow `json:"rows"`
+}
+
+// ComparisonRow has a cell for each backend, which is empty if it was not measured.
+type ComparisonRow struct {
+	Label string   `json:"label"`
+	Cells []string `json:"cells"`
+}
+
+func (p *Play) openDebrief() {
+	p.leave()
+	var others []*progress.Store
+	if p.options.Others != nil {
+		var err error
+		if others, err = p.options.Others(); err != nil {
+			p.notify(OthersUnread, err.Error())
+		}
+	}
+	p.debrief = &Debrief{Text: p.options.Lesson.Debrief, Comparison: Compare(p.card, p.runner.Target(), others)}
+	for q, result := range predictions(p.card) {
+		if result.Given != "" && result.Measured != "" {
+			p.debrief.Predictions = append(p.debrief.Predictions, Prediction{q.Ask, q.Compare, result.Given, result.Measured, result.Right})
+		}
+	}
+}
+
+// predictions yields each of a lab's predictions, with what the learner may know of its result.
+func predictions(card *progress.Card) iter.Seq2[labs.Question, engine.QuestionStatus] {
+	return func(yield func(labs.Question, engine.QuestionStatus) bool) {
+		for _, scene := range card.Lab().Scenes {
+			results := map[string]engine.QuestionStatus{}
+			if saved := card.Scene(scene.ID); saved.Known == nil {
+				for _, result := range saved.Past().Predictions {
+					results[result.ID] = result
+				}
+			}
+			for _, step := range scene.Steps {
+				for _, q := range step.Predictions {
+					if !yield(q, results[q.ID]) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Compare takes this run's measurements, then those of other runs with the same
+// tool, then the rest. It returns nil if there is nothing to compare.
+func Compare(current *progress.Card, target labs.Target, others []*progress.Store) *Comparison {
+	c := &Comparison{Backends: current.Lab().Backends}
+	take := func(backend string, card *progress.Card) {
+		column := slices.Index(c.Backends, backend)
+		for q, result := range predictions(card) {
+			if q.Compare == "" || column < 0 {
+				continue
+			}
+			row := slices.IndexFunc(c.Rows, func(r ComparisonRow) bool { return r.Label == q.Compare })
+			if row < 0 {
+				row, c.Rows = len(c.Rows), append(c.Rows, ComparisonRow{q.Compare, make([]string, len(c.Backends))})
+			}
+			c.Rows[row].Cells[column] = cmp.Or(c.Rows[row].Cells[column], result.Measured)
+		}
+	}
+	take(target.Backend, current)
+	for _, sameTool := range []bool{true, false} {
+		for _, store := range others {
+			if t := store.Target(); (t.Tool == target.Tool) == sameTool {
+				take(t.Backend, store.CardIn(current.Lab()))
+			}
+		}
+	}
+	if len(c.Rows) == 0 || len(c.Backends) < 2 {
+		return nil
+	}
+	return c
+}

@@ -1,0 +1,175 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/statelabs/statelabs/checks"
+	texts "github.com/statelabs/statelabs/internal/text"
+)
+
+func (m *model) header() string {
+	l, sum, target := m.look, m.view.Score, m.view.Lab.Target
+	dot := l.faint.Render(" · ")
+	left, place := badge(l.accent, texts.OneLine(m.view.Lab.ID))+" ", ""
+	title := "Debrief"
+	if p := m.scene; p != nil {
+		title = p.Text.Title
+		left += l.faint.Render(fmt.Sprintf("%d/%d ", p.Index+1, len(m.view.Results)))
+		place = dot + fmt.Sprintf("step %d/%d", min(p.At+1, p.Steps), p.Steps)
+	}
+	score := l.strong.Render(fmt.Sprintf("%d/%d", sum.Points, sum.Max)) + l.faint.Render(" points")
+	if m.view.Unsaved {
+		score = l.bad.Render("not saved") + dot + score
+	}
+	score = m.classSign() + score
+	tool := l.faint.Render(texts.OneLine(target.Tool+" "+m.view.Lab.ToolVersion)) + dot
+	backend := target.Backend + dot
+	if m.toolless() {
+		tool, backend = "", ""
+	}
+	right := ""
+	for _, right = range []string{
+		tool + backend + m.sceneDots() + " " + score,
+		backend + m.sceneDots() + " " + score,
+		backend + score,
+	} {
+		if ansi.StringWidth(left+title+place+right)+3 <= m.width {
+			break
+		}
+	}
+	room := m.width - ansi.StringWidth(left+place+right) - 2
+	left += l.strong.Render(ansi.Truncate(texts.OneLine(title), max(room, 1), "…")) + place
+	return fit(left, max(0, m.width-ansi.StringWidth(right)-1)) + right
+}
+
+func (m *model) sceneDots() string {
+	var dots strings.Builder
+	for i, s := range m.view.Results {
+		switch {
+		case s.Complete:
+			dots.WriteString(m.look.good.Render("●"))
+		case m.scene != nil && m.scene.Index == i:
+			dots.WriteString(m.look.accent.Render("◐"))
+		default:
+			dots.WriteString(m.look.faint.Render("○"))
+		}
+	}
+	return dots.String() + m.look.faint.Render(strings.Repeat("×", len(m.view.LeftOut)))
+}
+
+// terminalNote says, in a pane's title, how its last Terraform command stands.
+func (m *model) terminalNote(in pane, shown []string) string {
+	const refusal = "Error acquiring the state lock"
+	p, l := m.scene, m.look
+	if back := p.terminals[in].Scrolled(); back > 0 {
+		return l.warn.Render("↑ " + texts.Plural(back, "line") + " back")
+	}
+	if m.lockOff {
+		return ""
+	}
+	note := ""
+	for _, c := range p.World.Commands {
+		switch {
+		case c.Terminal != in.String():
+		case slices.ContainsFunc(p.World.Locks, func(lock checks.Lock) bool { return lock.Status == checks.Held && lock.Holder.Command == c.ID }):
+			return l.warn.Render("holds the lock")
+		case c.Activity != checks.Ended:
+			note = l.faint.Render(c.Activity.String())
+		case c.Refused:
+			// A small pane shows only the end of this error.
+			cut := m.focus == in && !strings.Contains(strings.Join(shown, ""), refusal)
+			note = l.bad.Render(fmt.Sprintf("lock error, exit %d", c.Exit)) + either(cut, l.faint.Render(" · ↑ ^O u"), "")
+		default:
+			note = either(c.Exit == 0, l.good, l.bad).Render(fmt.Sprintf("%s exit %d", m.view.Lab.Tool, c.Exit))
+		}
+	}
+	return note
+}
+
+// direct reports whether a command's letter works without the menu key.
+func (m *model) direct() bool {
+	return m.page != nil || m.scene == nil || m.focus == paneLesson && !m.typing()
+}
+
+// keyName says how to reach a command from where the focus is.
+func (m *model) keyName(letter string) string { return either(m.direct(), letter, "^O "+letter) }
+
+// hint is one entry of the footer. With a command's key, it can be clicked.
+type hint struct{ keys, does, command string }
+
+// hints returns the keys that work now, the most useful first.
+func (m *model) hints() []hint {
+	switch {
+	case m.confirm != nil:
+		return []hint{{"y", "yes", ""}, {"any other key", "no", ""}}
+	case m.menu != nil:
+		return []hint{{"letter", "choose", ""}, {"↑↓ Enter", "choose", ""}, {"Esc", "close", ""}, {"Ctrl-O", "send Ctrl-O", ""}}[:either(m.direct() || m.typing(), 3, 4)]
+	case m.page != nil || m.scene == nil:
+		return m.pageHints()
+	case m.presenting():
+		return m.demoHints()
+	}
+	p := m.scene
+	q := p.Open()
+	open := q != nil
+	hints := []hint{{"Ctrl-O", "menu", menuKey}}
+	switch {
+	case m.focus != paneLesson && p.terminals[m.focus].Scrolled() > 0:
+		return append(hints, hint{"↑↓ PgUp PgDn", "scroll", ""}, hint{"Esc", "back to the prompt", ""})
+	case m.focus != paneLesson:
+	case open && len(q.Options) > 0:
+		hints = append(hints, hint{fmt.Sprintf("↑↓ 1-%d", min(len(q.Options), 9)), "choose", ""}, hint{"Enter", "answer", ""})
+	case open:
+		hints = append(hints, hint{"Enter", "answer", ""})
+	case p.Next != "":
+		hints = append(hints, hint{"Enter", "next", "n"})
+	}
+	hints = append(hints, hint{"Shift-Tab", "switch", cycleKey})
+	offer := demoKey + either(m.focus == paneLesson, "", either(open, "ln", "n")) + either(p.Over(), "rk", "") + either(p.revealed(), "t", "") + either(m.zoomed, "z", "")
+	offer += either(m.typing(), "ih", "ceh") + handKey + either(m.zoomed, "", "z") + either(m.direct(), "", "u") + either(p.revealed(), "w?q", "wt?q")
+	works := map[string]string{}
+	for _, c := range m.available() {
+		works[c.key] = c.short
+	}
+	for key := range strings.SplitSeq(offer, "") {
+		if does, ok := works[key]; ok {
+			hints = append(hints, hint{m.keyName(key), either(key == "l", either(open && q.Prediction, "predict", "answer"), does), key})
+		}
+	}
+	return hints
+}
+
+func (m *model) drawFooter(f *frame) {
+	if m.message != "" {
+		lines := hang(" ", m.look.warn.Bold(true).Render(texts.OneLine(m.message)), m.width)
+		lines = lines[:min(len(lines), m.height/3)]
+		for i, line := range lines {
+			f.put(0, m.height-len(lines)+i, fit(line, m.width))
+		}
+		return
+	}
+	x := 1
+	for _, h := range m.hints() {
+		text := m.look.strong.Render(h.keys) + " " + m.look.faint.Render(h.does)
+		width := ansi.StringWidth(text)
+		if x+width > m.width {
+			break
+		}
+		f.put(x, m.height-1, text)
+		m.addButton(x, m.height-1, width, func() tea.Cmd {
+			switch h.command {
+			case menuKey:
+				m.menu = &menu{}
+			case cycleKey:
+				m.cycleFocus()
+			}
+			return m.invoke(h.command)
+		})
+		x += width + 2
+	}
+}

@@ -1,0 +1,104 @@
+package tui
+
+import (
+	"fmt"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/play"
+)
+
+// detail is how much of the checklist is shown.
+type detail int
+
+const (
+	everything detail = iota
+	firstMissing
+	firstCheck
+)
+
+// dock returns the lines pinned under the lesson's text: the checklist, and a
+// call to the lesson when that is what to do next. It sheds detail until it
+// leaves the text its rows, or half the pane.
+func (m *model) dock(width, height, textRows int) []string {
+	call := m.callLine(width)
+	if m.scene.Phase == play.SettingUp {
+		return []string{m.look.faint.Render("Setting the scene…")}
+	}
+	status := m.scene.step()
+	if status == nil {
+		return call
+	}
+	spare := height - textRows - 1 - len(call)
+	room := max(spare, height/2-len(call))
+	var lines []string
+	for level := everything; level <= firstCheck; level++ {
+		lines = checklist(newDocument(m.look, width), status, level)
+		// Only a list that is still to be done is worth pushing the text aside for.
+		if len(lines) <= either(level == firstMissing && !status.Observed, room, spare) {
+			break
+		}
+	}
+	return append(lines[:min(len(lines), room)], call...)
+}
+
+// predictionDock takes the checklist's place while a prediction is below the fold.
+func (m *model) predictionDock(width, height int) []string {
+	q := m.scene.Open()
+	d := newDocument(m.look, width)
+	d.say(d.accent.Render("? "), q.Ask, d.strong)
+	return append(d.lines[:min(len(d.lines), height/2)], m.callLine(width)...)
+}
+
+// callLine draws the call with its key, if there is one.
+func (m *model) callLine(width int) []string {
+	key, text := m.call()
+	if text == "" {
+		return nil
+	}
+	name := either(key == "n" && m.focus == paneLesson, "Enter", m.keyName(key))
+	return []string{rule(m.look.text, " ", badge(m.look.accent, text), m.look.accent.Render(name), width)}
+}
+
+// call says what the lesson is waiting for, and the command that gives it.
+func (m *model) call() (key, text string) {
+	switch q := m.scene.Open(); {
+	case m.scene.Over():
+		return "r", "Retry the scene"
+	case q != nil && m.focus != paneLesson && q.Once:
+		return "l", "Answer, then repair"
+	case q != nil && m.focus != paneLesson:
+		return "l", either(q.Prediction, "Predict first", "Answer the question")
+	}
+	return "n", map[play.Next]string{
+		play.NextScene: "Next scene", play.NextDebrief: "See the debrief", play.NextQuestion: "Next question",
+		play.NextAfterMiss: "Step missed: go on", play.NextStep: "Step passed: go on",
+	}[m.scene.Next]
+}
+
+func checklist(d *document, status *play.Step, level detail) []string {
+	passed := 0
+	for _, c := range status.Checks {
+		passed += either(c.Passed, 1, 0)
+	}
+	if level == firstCheck && passed > 0 {
+		done := fmt.Sprintf("%d of %d checks", passed, len(status.Checks))
+		d.say(d.good.Render("✓ "), either(status.Observed, "Checklist done", done), d.good)
+	}
+	note := status.Note != ""
+	first := true
+	for _, c := range status.Checks {
+		switch {
+		case c.Passed && level < firstCheck:
+			d.say(d.good.Render("✓ "), c.Label, d.good)
+		case !c.Passed && (first || level < firstCheck):
+			d.say("○ ", c.Label, d.text)
+			if c.Missing != "" && (level == everything || first && !note) {
+				d.say("  ", c.Missing, d.faint)
+			}
+			first = false
+		}
+	}
+	if note {
+		d.say(d.warn.Render("! "), status.Note, d.warn)
+	}
+	return d.lines
+}

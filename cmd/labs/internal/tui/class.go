@@ -1,0 +1,36 @@
+package tui
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/play"
+)
+
+const handKey = "p"
+
+func (m *model) handCommand() command {
+	up := m.view.Class.Hand
+	return command{handKey, either(up, "hand down", "hand up"), either(up, "Put your hand down", "Put your hand up"),
+		"Put your hand up on the instructor's board, or take it down.", func() bool { return true },
+		func() tea.Cmd { m.play.SetHand(!up); return nil }}
+}
+
+// classSign is the header's word on the class, with a separator after it.
+func (m *model) classSign() string {
+	l, class := m.look, m.view.Class
+	if class == nil {
+		return ""
+	}
+	sign := l.faint.Render("joining")
+	switch {
+	case class.Link == play.Joined && class.Hand:
+		sign = badge(l.warn, "hand up")
+	case class.Link == play.Joined:
+		sign = l.good.Render("joined")
+	case class.Link == play.Refused:
+		sign = l.bad.Render("refused")
+	case class.Link == play.Offline:
+		sign = l.warn.Render("offline")
+	}
+	return sign + l.faint.Render(" · ")
+}

@@ -1,0 +1,116 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/play"
+	"github.com/statelabs/statelabs/content"
+	texts "github.com/statelabs/statelabs/internal/text"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+const codeKey = "e"
+
+// snippet is code that belongs in a file rather than on a prompt.
+type snippet struct{ title, text string }
+
+// fenced returns a passage's code blocks, less the commands for A and B.
+func fenced(title, markdown string) []snippet {
+	if !strings.Contains(markdown, "```") && !strings.Contains(markdown, "~~~") {
+		return nil
+	}
+	var found []snippet
+	source := []byte(markdown)
+	var visit func(ast.Node)
+	visit = func(node ast.Node) {
+		if block, ok := node.(*ast.FencedCodeBlock); ok && string(block.Language(source)) != "console" {
+			found = append(found, snippet{title, string(block.Lines().Value(source))})
+		}
+		for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+			visit(child)
+		}
+	}
+	visit(goldmark.DefaultParser().Parse(text.NewReader(source)))
+	return found
+}
+
+// snippets returns the code that the lesson shows now, the solution's first.
+func (m *model) snippets() []snippet {
+	p := m.scene
+	if p.Phase == play.Complete {
+		return codeIn("To remember", p.Ending.Remember)
+	}
+	if p.Step == nil {
+		return nil
+	}
+	var all []snippet
+	for _, a := range p.Step.Solution {
+		if a.Write != "" {
+			all = append(all, snippet{"All of " + a.Write + ", from the solution", a.Text})
+		}
+	}
+	if p.At == 0 {
+		all = append(all, codeIn("From the scene", p.Text)...)
+	}
+	all = append(all, codeIn("From the step", p.Step.Text)...)
+	for i, hint := range p.Step.Hints {
+		all = append(all, fenced(fmt.Sprintf("From hint %d", i+1), hint)...)
+	}
+	return all
+}
+
+func codeIn(title string, s content.Section) []snippet { return fenced(title, s.Markdown) }
+
+func (d *document) pointToCode() {
+	d.say("", "Ctrl-O "+codeKey+" to widen or copy.", d.faint)
+}
+
+// openCode shows the snippets at the screen's width, one at a time.
+func (m *model) openCode() {
+	all, at := m.snippets(), 0
+	pg := &page{title: "Code", key: codeKey, hints: []hint{{"Enter", "copy", ""}}}
+	if len(all) > 1 {
+		pg.hints = append(pg.hints, hint{"←→", "other code", ""})
+	}
+	pg.write = func(d *document) {
+		d.heading(all[at].title+either(len(all) > 1, fmt.Sprintf(" (%d of %d)", at+1, len(all)), ""), d.accent)
+		d.gap()
+		d.listing(all[at].text)
+	}
+	pg.press = func(key string) (tea.Cmd, bool) {
+		switch key {
+		case "left", "right", "tab":
+			at, pg.scroll = (at+len(all)+either(key == "left", -1, 1))%len(all), scroll{}
+			return nil, true
+		case "enter":
+			m.page = nil
+			m.setFocus(m.terminal)
+			m.copied, m.message = all[at].text, "Copied. Open the file in an editor, and Ctrl-O v pastes it."
+			return tea.SetClipboard(m.copied), true
+		}
+		return nil, false
+	}
+	m.page = pg
+}
+
+// listing adds code with its indentation, and marks where a line had to break.
+func (d *document) listing(code string) {
+	for line := range strings.Lines(code) {
+		line = strings.TrimRight(texts.OneLine(strings.ReplaceAll(line, "\t", "  ")), " ")
+		body := strings.TrimLeft(line, " ")
+		indent := strings.Repeat(" ", min(len(line)-len(body), d.width/3))
+		if ansi.StringWidth(indent+body) <= d.width {
+			d.add(indent + d.code.Render(body))
+			continue
+		}
+		for i, part := range texts.Wrap(body, d.width-len(indent)-2) {
+			d.add(indent + either(i > 0, d.faint.Render("↪ "), "") + d.code.Render(part))
+		}
+	}
+}

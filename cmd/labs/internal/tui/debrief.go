@@ -1,0 +1,161 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"charm.land/lipgloss/v2/table"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/play"
+	"github.com/statelabs/statelabs/engine"
+	texts "github.com/statelabs/statelabs/internal/text"
+)
+
+func (m *model) openDebrief() {
+	debrief := m.view.Debrief
+	m.page = &page{title: "How it went", write: func(d *document) {
+		m.writeScore(d)
+		writeSurprises(d, debrief.Predictions)
+		writeComparison(d, debrief.Comparison, m.RunLine)
+		if !empty(debrief.Text) {
+			d.heading("To take away", d.accent)
+			d.section(debrief.Text)
+		}
+		m.writeNext(d)
+	}}
+}
+
+func (m *model) writeScore(d *document) {
+	const barWidth = 30
+	sum := m.view.Score
+	d.heading(fmt.Sprintf("%s: %d of %s", m.view.Lab.Title, sum.Points, texts.Plural(sum.Max, "point")), d.text)
+	filled := min(barWidth, barWidth*sum.Points/max(sum.Max, 1))
+	d.add(d.good.Render(strings.Repeat("█", filled)) + d.line.Render(strings.Repeat("░", barWidth-filled)))
+	d.gap()
+	m.writeScenes(d)
+	if seed := m.view.Lab.Seed; seed != 0 {
+		d.gap()
+		d.say("", fmt.Sprintf("Drawn with seed %d. `--seed %[1]d` draws the same again, and `--restart` draws anew.", seed), d.faint)
+	}
+}
+
+// writeScenes lists each scene with its result, and then those that are left out.
+func (m *model) writeScenes(d *document) {
+	width := 0
+	for _, r := range m.view.Results {
+		width = min(max(width, lipgloss.Width(texts.OneLine(r.Title))+1), d.width/2)
+	}
+	for _, r := range m.view.Results {
+		notes := slices.DeleteFunc([]string{
+			either(r.Complete, "", either(r.Skipped, "skipped", "not finished")),
+			either(r.Missed > 0, texts.Plural(r.Missed, "step")+" missed", ""),
+			either(r.Hints > 0, texts.Plural(r.Hints, "hint"), ""),
+			either(r.Shown > 0, texts.Plural(r.Shown, "solution")+" shown", ""),
+			either(r.Attempts > 1, texts.Plural(r.Attempts, "attempt"), ""),
+		}, func(note string) bool { return note == "" })
+		d.add(either(r.Complete, d.good.Render("✓ "), "○ ") + fit(texts.OneLine(r.Title), width) +
+			fmt.Sprintf("%5s  ", fmt.Sprintf("%d/%d", r.Points, r.Max)) + d.faint.Render(strings.Join(notes, ", ")))
+	}
+	for _, left := range m.view.LeftOut {
+		d.add(hang("× ", texts.OneLine(left.Title)+" "+d.warn.Render("is left out, and not counted: "+texts.OneLine(left.Why)), d.width)...)
+	}
+}
+
+func writeSurprises(d *document, predictions []play.Prediction) {
+	if len(predictions) == 0 {
+		return
+	}
+	var rows [][]string
+	held, labelled := 0, true
+	list := newDocument(d.look, d.width)
+	for _, q := range predictions {
+		held += either(q.Right, 1, 0)
+		rows = append(rows, []string{q.Label, either(q.Right, "✓ ", "≠ ") + q.Given, q.Measured})
+		labelled = labelled && q.Label != ""
+		list.say(either(q.Right, d.good.Render("✓ "), d.warn.Render("≠ ")), q.Ask, d.text)
+		if !q.Right {
+			list.field("  ", "You said", q.Given, d.text)
+		}
+		list.field("  ", "Measured", q.Measured, d.strong)
+	}
+	d.heading(fmt.Sprintf("Your predictions: %d of %d held", held, len(predictions)), d.accent)
+	// A whole question is too long for a table's cell.
+	if labelled {
+		d.table([]string{"", "You said", "Measured"}, rows)
+	} else {
+		d.add(list.lines...)
+	}
+}
+
+func (m *model) writeNext(d *document) {
+	var lines []string
+	again := m.RunLine(m.view.Lab.Backend)
+	for _, r := range m.view.Results {
+		if r.Points < r.Max {
+			lines = append(lines, again+" --scene "+r.ID)
+		}
+	}
+	if lines = append(lines, m.Next()...); len(lines) == 0 || m.view.Lab.Draws {
+		lines = append(lines, again+" --restart")
+	}
+	d.heading("What to run next", d.accent)
+	for _, line := range lines {
+		d.say(d.faint.Render("$ "), line, d.code)
+	}
+}
+
+func writeComparison(d *document, c *play.Comparison, runLine func(backend string) string) {
+	if c == nil {
+		return
+	}
+	var rows [][]string
+	var unmeasured []string
+	for _, measured := range c.Rows {
+		row := []string{measured.Label}
+		for i, cell := range measured.Cells {
+			if cell == "" && !slices.Contains(unmeasured, c.Backends[i]) {
+				unmeasured = append(unmeasured, c.Backends[i])
+			}
+			row = append(row, cmp.Or(cell, "?"))
+		}
+		rows = append(rows, row)
+	}
+	d.heading("Backends, as you measured them", d.accent)
+	d.table(append([]string{""}, c.Backends...), rows)
+	for _, backend := range unmeasured {
+		note := either(engine.NeedsServer(backend), "", " (nothing to install)")
+		d.say("? ", "To measure "+backend+": `"+runLine(backend)+"`"+note, d.faint)
+	}
+}
+
+// table draws an author's text, without its backticks.
+func (d *document) table(headers []string, rows [][]string) {
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = strings.ReplaceAll(texts.OneLine(cell), "`", "")
+		}
+	}
+	d.styledTable(headers, rows)
+}
+
+// styledTable draws cells that are already safe to show.
+func (d *document) styledTable(headers []string, rows [][]string) {
+	t := table.New().Headers(headers...).Border(lipgloss.RoundedBorder()).BorderStyle(d.line).
+		StyleFunc(func(row, _ int) lipgloss.Style {
+			return either(row == table.HeaderRow, d.strong, d.text).Padding(0, 1)
+		})
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = strings.ReplaceAll(cell, "-", hardHyphen)
+		}
+		t.Row(cells...)
+	}
+	if lipgloss.Width(t.String()) > d.width {
+		t.Width(d.width)
+	}
+	d.add(strings.Split(strings.ReplaceAll(t.String(), hardHyphen, "-"), "\n")...)
+}

@@ -1,0 +1,134 @@
+package tui
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/play"
+	texts "github.com/statelabs/statelabs/internal/text"
+	"github.com/statelabs/statelabs/labs"
+)
+
+const demoKey = "d"
+
+func (m *model) demo() bool { return m.scene != nil && m.scene.Move != nil }
+
+// presenting reports whether keys go to the demo.
+func (m *model) presenting() bool { return m.demo() && !m.takenOver }
+
+// demoTakes handles a key if it is the demo's. Any that would type takes over
+// the keyboard, and then has its usual effect.
+func (m *model) demoTakes(key tea.KeyPressMsg) (tea.Cmd, bool) {
+	if !m.presenting() {
+		return nil, false
+	}
+	asking := m.scene.Open() != nil
+	// A presenter's remote sends PgDn or the right arrow, and PgUp for back.
+	switch name := key.Keystroke(); {
+	case name == "space" || name == "right" || name == "pgdown" || name == "enter" && (!asking || m.focus != paneLesson):
+		m.advance()
+		return nil, true
+	case m.focus != paneLesson && (name == "pgup" || name == "left"):
+		return nil, true
+	case m.focus != paneLesson && name != "shift+pgup" && m.scene.terminals[m.focus].Scrolled() == 0, m.typing() && key.Text != "":
+		m.takeOver()
+	}
+	return nil, false
+}
+
+func (m *model) takeOver() {
+	m.takenOver = true
+	m.play.TakeOver()
+}
+
+func (m *model) switchDemo() {
+	m.takenOver = !m.takenOver
+	m.play.TakeOver()
+}
+
+// advance turns to where the demo's next move happens, and has it made.
+func (m *model) advance() {
+	move := m.scene.Move
+	in, visible := paneNamed(move.Action.In)
+	switch {
+	case move.Kind == play.MoveStuck:
+		m.askRetry()
+		return
+	case move.Kind == play.MoveNext:
+		m.next()
+		return
+	case move.Kind == play.MoveAnswer || move.Action.Answer != "":
+		m.setFocus(paneLesson)
+		m.scene.reveal = either(move.Kind == play.MoveAnswer, markVerdict, m.scene.reveal)
+	case move.Action.Write != "":
+		m.showEdit(move.Action)
+	case move.Action.Remove != "":
+		m.message = "Deleted " + move.Action.Remove + "."
+	case visible:
+		m.setFocus(in)
+		m.scene.terminals[in].Scroll(-m.scene.terminals[in].Scrolled())
+	}
+	m.play.Advance()
+}
+
+func describeMove(move *play.Move) string {
+	switch move.Kind {
+	case play.MoveAct:
+		return describeAction(move.Action)
+	case play.MoveAnswer:
+		return "answer"
+	case play.MoveRetry:
+		return "retry the scene"
+	case play.MoveStuck:
+		return "this step did not pass: retry the scene"
+	default:
+		return "next"
+	}
+}
+
+func describeAction(a labs.Action) string {
+	_, visible := paneNamed(a.In)
+	switch {
+	case a.Answer != "":
+		return "answer"
+	case a.Write != "":
+		return "edit " + texts.OneLine(a.Write)
+	case a.Remove != "":
+		return "delete " + texts.OneLine(a.Remove)
+	case !visible:
+		return "act out of sight"
+	case a.Run != "":
+		return "run in " + a.In
+	case a.Type != "":
+		return "reply in " + a.In
+	case a.Press != "":
+		return a.Press + " in " + a.In
+	}
+	return "wait for " + a.In
+}
+
+// showEdit puts a file on the screen, since no editor is seen to change it.
+func (m *model) showEdit(a labs.Action) {
+	m.page = &page{title: "Edit", hints: []hint{{"→", "go on", ""}}, write: func(d *document) {
+		d.heading(a.Write+" now reads", d.accent)
+		d.gap()
+		d.listing(a.Text)
+	}}
+	m.page.press = func(key string) (tea.Cmd, bool) {
+		last := key == "right" || (key == "space" || key == "pgdown") && m.page.scroll.below() == 0
+		if last {
+			m.page = nil
+		}
+		return nil, last
+	}
+}
+
+func (m *model) demoHints() []hint {
+	hints := []hint{{"…", "working", ""}}
+	if move := m.scene.Move; move.Kind != play.MoveWait {
+		hints = []hint{{"Space", describeMove(move), ""}}
+	}
+	if q := m.scene.Open(); q != nil && len(q.Options) > 0 {
+		hints = append(hints, hint{m.keyName("1-9"), "the room's choice", ""})
+	}
+	return append(hints, hint{m.keyName(demoKey), "take over", demoKey}, hint{"Ctrl-O", "menu", menuKey})
+}

@@ -1,0 +1,73 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/play"
+	"github.com/statelabs/statelabs/engine"
+)
+
+// maxStory is how many events the lesson retells. The timeline has them all.
+const maxStory = 60
+
+// story keeps what people and the lock did, without Terraform's own requests.
+func story(events []engine.Event) []engine.Event {
+	return slices.DeleteFunc(inOrder(events), func(e engine.Event) bool { return e.Kind == "request" && e.Command != "" })
+}
+
+// writeReview tells all that a drill held back.
+func (m *model) writeReview(d *document) {
+	for _, step := range m.scene.Ending.Review {
+		mark, style := "✓ ", d.good
+		switch step.Outcome {
+		case play.StepMissed:
+			mark, style = "✗ ", d.bad
+		case play.StepUndone:
+			mark, style = "○ ", d.text
+		default:
+		}
+		d.gap()
+		d.say(style.Render(mark), fmt.Sprintf("%s: %d/%d%s", step.Title, step.Points, step.Max, either(step.Shown, ", solution shown", "")), style.Bold(true))
+		for _, q := range step.Predictions {
+			writeMeasurement(d, q)
+		}
+		for _, q := range step.Questions {
+			d.say("", q.Ask, d.faint)
+			writeFinalVerdict(d, q)
+		}
+	}
+	m.writeRemember(d)
+	m.writeStory(d)
+}
+
+// writeFinalVerdict marks an answer that can no longer be changed.
+func writeFinalVerdict(d *document, q play.Question) {
+	switch {
+	case q.Verdict == play.Right:
+		d.field(d.good.Render("✓ "), "You said", q.Given, d.good)
+		d.aside(q.Why, d.good)
+	case q.Given == "":
+		d.say(d.bad.Render("✗ "), "Not answered in time.", d.bad)
+	default:
+		d.field(d.bad.Render("✗ "), "You said", q.Given, d.bad)
+		d.aside(q.Why, d.bad)
+	}
+	if q.Answer != "" {
+		d.field("  ", "Right answer", q.Answer, d.strong)
+		d.aside(q.AnswerWhy, d.accent)
+	}
+}
+
+// writeStory is the timeline for a narrow pane.
+func (m *model) writeStory(d *document) {
+	events := story(m.scene.World.Timeline)
+	for i, e := range events[:min(len(events), maxStory)] {
+		if before := e.Seconds < 0; i == 0 || before != (events[i-1].Seconds < 0) {
+			d.heading(either(before, "Before you came", "What happened then"), d.accent)
+		}
+		d.event("", e)
+	}
+	d.gap()
+	d.say("", either(len(events) > maxStory, "There is more. ", "")+m.keyName("t")+" opens the whole timeline, with times and requests.", d.faint)
+}

@@ -1,0 +1,36 @@
+package tui
+
+import (
+	"strings"
+
+	texts "github.com/statelabs/statelabs/internal/text"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// fit cuts or pads a line to exactly width cells.
+func fit(line string, width int) string {
+	line = ansi.Truncate(line, width, "…")
+	return line + strings.Repeat(" ", max(0, width-ansi.StringWidth(line)))
+}
+
+// hardHyphen stands in for a hyphen while lipgloss lays out a table, since it would part a
+// flag from its dash.
+const hardHyphen = "\u2011"
+
+// hang wraps text to the right of a mark.
+func hang(mark, text string, width int) []string {
+	indent := ansi.StringWidth(mark)
+	lines := texts.Wrap(text, width-indent)
+	for i := range lines {
+		lines[i] = either(i == 0, mark, strings.Repeat(" ", indent)) + lines[i]
+	}
+	return lines
+}
+
+func either[T any](cond bool, yes, no T) T {
+	if cond {
+		return yes
+	}
+	return no
+}

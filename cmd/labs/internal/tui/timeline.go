@@ -1,0 +1,144 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"github.com/statelabs/statelabs/engine"
+	texts "github.com/statelabs/statelabs/internal/text"
+)
+
+func (m *model) openTimeline() {
+	p := m.scene
+	// Each frame asks, and the events change far less often.
+	var drawn *document
+	var events []engine.Event
+	m.page = &page{title: "Timeline", key: "t", follows: true, legend: timelineLegend, write: func(d *document) {
+		if !p.World.HasTimeline {
+			d.say("", "The timeline is hidden for now: here you find out for yourself.", d.faint)
+			return
+		}
+		if now := p.World.Timeline; drawn == nil || drawn.width != d.width || drawn.look != d.look || !slices.Equal(now, events) {
+			drawn, events = newDocument(d.look, d.width), now
+			drawn.timeline(now)
+		}
+		d.add(drawn.lines...)
+	}}
+}
+
+func timelineLegend(l *look) string {
+	return strings.Join([]string{
+		l.warn.Render("◆") + l.faint.Render(" lock"), l.faint.Render("· request"), l.bad.Render("✗") + l.faint.Render(" refused or failed"),
+		l.warn.Render("!") + l.faint.Render(" signal"),
+	}, "  ")
+}
+
+// request identifies what one command may ask again.
+type request struct{ command, text string }
+
+// refusal counts the tries at a request, and has the time of the last.
+type refusal struct {
+	tries   int
+	seconds float64
+}
+
+// shortestBackOff is just under Terraform's first wait. Requests that are
+// closer together belong to one try, as the two on azurerm do.
+const shortestBackOff = 0.9
+
+// retries holds the requests that were refused and have not gone through since.
+type retries map[request]refusal
+
+// note returns a line to put before an event that begins another try.
+func (r retries) note(e engine.Event) (line string) {
+	if e.Kind != "request" || e.Command == "" {
+		return ""
+	}
+	text, _, _ := strings.Cut(e.Text, " → ")
+	key := request{e.Command, text}
+	last := r[key]
+	if gap := e.Seconds - last.seconds; last.tries > 0 && gap >= shortestBackOff {
+		last.tries++
+		line = fmt.Sprintf("↻ try %d, %.1fs later", last.tries, gap)
+	}
+	delete(r, key)
+	if e.Alarming {
+		r[key] = refusal{max(last.tries, 1), e.Seconds}
+	}
+	return line
+}
+
+func (d *document) timeline(events []engine.Event) {
+	if len(events) == 0 {
+		d.say("", "Nothing has happened yet. Run a command, and come back.", d.faint)
+		return
+	}
+	events = inOrder(events)
+	refused := retries{}
+	for i, e := range events {
+		if e.Seconds >= 0 && i > 0 && events[i-1].Seconds < 0 {
+			d.add(rule(d.line, "┄", d.line.Render("┄┄┄┄┄┄┄┄┄┄┄┄ ")+d.faint.Render("the scene begins "), "", d.width))
+		}
+		if line := refused.note(e); line != "" {
+			d.add(strings.Repeat(" ", timelineIndent) + d.warn.Render(line))
+		}
+		d.event(fmt.Sprintf("%6.1fs ", e.Seconds), e)
+	}
+}
+
+// inOrder sorts by time, as a backend's reports are taken in a moment after they were made.
+func inOrder(events []engine.Event) []engine.Event {
+	return joinStarts(slices.SortedStableFunc(slices.Values(events), func(a, b engine.Event) int { return cmp.Compare(a.Seconds, b.Seconds) }))
+}
+
+// joinStarts makes one event of a line and the command that it plainly started.
+func joinStarts(events []engine.Event) []engine.Event {
+	var joined []engine.Event
+	for _, e := range events {
+		if n := len(joined) - 1; n >= 0 && e.Kind == "start" && joined[n].Terminal == e.Terminal && joined[n].Text == "$ "+e.Text {
+			joined[n].Command = e.Command
+		} else {
+			joined = append(joined, e)
+		}
+	}
+	return joined
+}
+
+// timelineIndent is the width of the time and of who did it.
+const timelineIndent = 12
+
+func (d *document) event(when string, e engine.Event) {
+	who := d.faint
+	if in, visible := paneNamed(e.Terminal); visible {
+		who = d.panes[in]
+	}
+	mark, style := d.eventMark(e)
+	text := texts.OneLine(e.Text)
+	if e.Kind == "input" {
+		text = strings.TrimPrefix(text, "$ ")
+	}
+	lead := d.faint.Render(when) + who.Render(fmt.Sprintf("%-3s", texts.OneLine(cmp.Or(e.Command, e.Terminal, "-")))) + " "
+	d.add(hang(lead+style.Render(mark)+" ", style.Render(text), d.width)...)
+}
+
+func (d *document) eventMark(e engine.Event) (string, lipgloss.Style) {
+	switch {
+	case e.Kind == "signal":
+		return "!", either(e.Alarming, d.bad, d.warn)
+	case e.Kind == "lock":
+		return either(e.Alarming, "✗", "◆"), either(e.Alarming, d.bad, d.warn).Bold(true)
+	case e.Alarming:
+		return "✗", d.bad
+	case e.Kind == "input":
+		return either(strings.HasPrefix(e.Text, "$ "), "$", ">"), d.strong
+	case e.Kind == "start":
+		return "▸", d.text
+	case e.Kind == "end":
+		return "✓", d.good
+	}
+	return "·", d.faint
+}
