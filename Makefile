@@ -46,7 +46,7 @@ test-full: tools
 
 # Each benchmark prints rows of a table. They take turns, since they share the cores.
 bench: tools
-	@bin/labs install --tool-version "$$(sed -n 's/.*pinned: *"\(.*\)".*/\1/p' engine/internal/tools/product.go | head -1)" >&2
+	@bin/labs install --tool-version "$$(sed -n 's/.*pinned: *"\(.*\)".*/\1/p' engine/internal/provision/product.go | head -1)" >&2
 	@printf '%s\n' '| Work | Measured | Baseline | Ratio | Target |' '|---|---|---|---|---|'
 	@set -o pipefail; .ci/with-tools $(GO) test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m \
 		./engine ./cmd/labs/internal/uitest | grep --line-buffered -Ev '^(goos|goarch|pkg|cpu|Benchmark|PASS|ok|$$)'

@@ -4,11 +4,11 @@ import (
 	"context"
 	"io"
 
-	"github.com/statelabs/statelabs/engine/internal/tools"
+	"github.com/statelabs/statelabs/engine/internal/provision"
 )
 
 // ErrBadBundle is wrapped by InstallBundle's error when the file is at fault.
-var ErrBadBundle = tools.ErrBadBundle
+var ErrBadBundle = provision.ErrBadBundle
 
 // Bundle says what goes in a file that carries tools to a machine with no network.
 type Bundle struct {
@@ -25,13 +25,13 @@ type Bundle struct {
 // WriteBundle writes a bundle to w, fetching the tools if need be.
 func WriteBundle(ctx context.Context, w io.Writer, b Bundle) error {
 	report := Config{Progress: b.Progress}.report
-	return tools.Pack(ctx, w, tools.PackRequest{Name: b.Tool, Version: b.ToolVersion, Platform: b.Platform, Progress: report})
+	return provision.Pack(ctx, w, provision.PackRequest{Name: b.Tool, Version: b.ToolVersion, Platform: b.Platform, Progress: report})
 }
 
 // InstallBundle puts the tools of the bundle at path where Open finds them,
 // once it has checked the whole file. progress may be nil.
 func InstallBundle(ctx context.Context, path string, progress func(Progress)) ([]Program, error) {
-	installed, err := tools.Unpack(ctx, path, Config{Progress: progress}.report)
+	installed, err := provision.Unpack(ctx, path, Config{Progress: progress}.report)
 	var programs []Program
 	for _, tool := range installed {
 		programs = append(programs, Program(tool))

@@ -12,15 +12,15 @@ import (
 
 	"github.com/statelabs/statelabs/engine/internal/backend"
 	"github.com/statelabs/statelabs/engine/internal/backend/local"
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/server"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
 
 // ErrNotInstalled is wrapped by a Finding's Err when Install would mend it.
-var ErrNotInstalled = tools.ErrNotInstalled
+var ErrNotInstalled = provision.ErrNotInstalled
 
 // Finding is one thing that Diagnose tried.
 type Finding struct {
@@ -48,7 +48,7 @@ type examination struct {
 // nothing. It ignores the Lab and Target of c. A target will run if the
 // finding of kind "backend" for it has no error.
 func Diagnose(ctx context.Context, c Config, targets []labs.Target) iter.Seq[Finding] {
-	ctx = tools.WithoutInstalls(ctx)
+	ctx = provision.WithoutInstalls(ctx)
 	return func(yield func(Finding) bool) {
 		failed := map[string]error{}
 		for _, e := range examinations(c, targets) {
@@ -136,7 +136,7 @@ func tryTerminal(ctx context.Context) (string, error) {
 		return "", err
 	}
 	w, err := world.Start(ctx, world.Config{
-		Tool: tools.Tool{Name: "terraform", Path: bash}, Bash: bash, Cols: 80, Rows: 24,
+		Tool: provision.Tool{Name: "terraform", Path: bash}, Bash: bash, Cols: 80, Rows: 24,
 		States:  []world.State{{Backend: &local.Backend{}, Address: backend.Address{Key: "terraform.tfstate"}}},
 		Observe: func(world.Event, world.Snapshot) {},
 	})
@@ -154,11 +154,11 @@ func tryTerminal(ctx context.Context) (string, error) {
 }
 
 func (c Config) tryTool(ctx context.Context) (string, error) {
-	tool, err := tools.Find(ctx, c.toolRequest())
+	tool, err := provision.Find(ctx, c.toolRequest())
 	if err == nil {
 		// A copy in the cache is found without being run.
 		c.ToolPath, c.Progress = tool.Path, nil
-		if _, broken := tools.Find(ctx, c.toolRequest()); broken != nil {
+		if _, broken := provision.Find(ctx, c.toolRequest()); broken != nil {
 			err = fmt.Errorf("%s no longer runs; remove it, and run labs install", tool.Path)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/server"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -35,12 +35,12 @@ func Servers(lab *labs.Lab, t labs.Target) []string {
 // native returns the programs that run a server outside a container.
 func native(ctx context.Context, name string) ([]Program, error) {
 	if name == "postgres" {
-		found, err := tools.FindPostgres(ctx, nil)
+		found, err := provision.FindPostgres(ctx, nil)
 		return []Program{Program(found)}, err
 	}
-	find := tools.FindAzurite
+	find := provision.FindAzurite
 	if name == "dynalite" {
-		find = tools.FindDynalite
+		find = provision.FindDynalite
 	}
 	found, err := find(ctx, nil)
 	return []Program{{Name: "node", Path: found.Node}, Program(found.Tool)}, err
@@ -63,7 +63,7 @@ func Install(ctx context.Context, c Config) ([]Program, error) {
 			failed = errors.Join(failed, err)
 			continue
 		}
-		found, err := native(tools.WithoutInstalls(ctx), name)
+		found, err := native(provision.WithoutInstalls(ctx), name)
 		if err != nil || c.Runtime == "container" && name != "dynalite" {
 			found = []Program{{Name: name}}
 		}
@@ -72,11 +72,11 @@ func Install(ctx context.Context, c Config) ([]Program, error) {
 	return programs, failed
 }
 
-func (c Config) toolRequest() tools.Request {
-	return tools.Request{Name: c.Target.Tool, Path: c.ToolPath, Version: c.ToolVersion, Progress: c.report}
+func (c Config) toolRequest() provision.Request {
+	return provision.Request{Name: c.Target.Tool, Path: c.ToolPath, Version: c.ToolVersion, Progress: c.report}
 }
 
-func (c Config) report(p tools.Progress) {
+func (c Config) report(p provision.Progress) {
 	if c.Progress != nil {
 		c.Progress(Progress(p))
 	}

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/server"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -48,7 +48,7 @@ func Optional(scene labs.Scene, t labs.Target) bool {
 func Lacking(ctx context.Context, c Config) []LeftOut {
 	c.Progress = nil
 	r := &Runner{config: c, lab: c.Lab.For(c.Target)}
-	_ = r.leaveOut(tools.WithoutInstalls(ctx)) // Diagnose reports bad settings.
+	_ = r.leaveOut(provision.WithoutInstalls(ctx)) // Diagnose reports bad settings.
 	return r.leftOut
 }
 

@@ -13,16 +13,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/server"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
 
 // ErrSetting is wrapped by errors that come from the user's own input. Any
 // other error means that the machine, a tool or a backend failed.
-var ErrSetting = tools.ErrSetting
+var ErrSetting = provision.ErrSetting
 
 // ErrNoSandbox is wrapped by Open's error when Config.Sandbox cannot be met.
 var ErrNoSandbox = supervisor.ErrNoSandbox
@@ -59,7 +59,7 @@ type Progress struct {
 type Runner struct {
 	config   Config
 	lab      *labs.Lab
-	tool     tools.Tool
+	tool     provision.Tool
 	bash     string
 	isolated func() bool
 	backends pool
@@ -100,11 +100,11 @@ func Open(ctx context.Context, c Config) (*Runner, error) {
 }
 
 // findTool gives a lab that needs no Terraform a tool with no path.
-func (c Config) findTool(ctx context.Context) (tools.Tool, error) {
+func (c Config) findTool(ctx context.Context) (provision.Tool, error) {
 	if c.Target.Tool == labs.NoTool {
-		return tools.Tool{Name: labs.NoTool}, nil
+		return provision.Tool{Name: labs.NoTool}, nil
 	}
-	return tools.Find(ctx, c.toolRequest())
+	return provision.Find(ctx, c.toolRequest())
 }
 
 // Lab returns the lab as it is on the runner's target and this machine.

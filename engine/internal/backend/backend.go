@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net"
+	"strings"
 
 	"github.com/statelabs/statelabs/checks"
 	"github.com/statelabs/statelabs/engine/internal/workspace"
@@ -104,10 +105,10 @@ type EventKind int
 
 // The kinds of event.
 const (
-	// Served and Refused are requests, and Text has the request and its outcome.
+	// Served and Refused are requests, and have a Request and an Outcome.
 	Served EventKind = iota
 	Refused
-	// Taken and Released are changes of a lock, and Text is its mechanism.
+	// Taken and Released are changes of a lock, and have a Mechanism and a State.
 	Taken
 	Released
 )
@@ -116,10 +117,24 @@ const (
 type Event struct {
 	Kind   EventKind
 	Caller Caller
-	Text   string
-	State  Address
+	// Request is what was asked, such as "GET key".
+	Request string
+	// Outcome is the answer, such as "404 NoSuchKey". A query with no result has none.
+	Outcome string
+	// Mechanism names what the lock is made of, such as "lease".
+	Mechanism string
+	State     Address
 	// Owner is who had a lock that was released.
 	Owner Caller
+}
+
+// Sentence words a request and its outcome, as in "GET key → 200". Labs match
+// it in their request checks, so its form must not change.
+func (e Event) Sentence() string {
+	if e.Outcome == "" {
+		return e.Request
+	}
+	return strings.TrimSpace(e.Request + " → " + e.Outcome)
 }
 
 // ParseInfo reads Lock Info, and gives the zero value for anything else.

@@ -104,10 +104,10 @@ func (w *Watch) refresh(ctx context.Context, by Caller) error {
 				// Only its own session can give such a lock up.
 				releaser = was.Owner
 			}
-			w.site.Report(Event{Kind: Released, Caller: releaser, Owner: was.Owner, State: address, Text: was.Mechanism})
+			w.site.Report(Event{Kind: Released, Caller: releaser, Owner: was.Owner, State: address, Mechanism: was.Mechanism})
 		}
 		if now.Locked && !same {
-			w.site.Report(Event{Kind: Taken, Caller: now.Owner, State: address, Text: now.Mechanism})
+			w.site.Report(Event{Kind: Taken, Caller: now.Owner, State: address, Mechanism: now.Mechanism})
 		}
 		w.seen[address] = sight{now, state}
 	}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/distribution/reference"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 )
 
 const (
@@ -39,7 +39,7 @@ func (i *image) name() (string, error) {
 		return i.pinned, nil
 	}
 	if _, err := reference.ParseAnyReference(name); err != nil {
-		return "", fmt.Errorf("%w: %s is %.80q; set it to the name of an image, such as %s", tools.ErrSetting, i.setting, name, i.pinned)
+		return "", fmt.Errorf("%w: %s is %.80q; set it to the name of an image, such as %s", provision.ErrSetting, i.setting, name, i.pinned)
 	}
 	return name, nil
 }
@@ -70,7 +70,7 @@ func (k kind) startKeeper(ctx context.Context, s *Server, job order, o Options) 
 	if err != nil {
 		return err
 	}
-	forbidden := tools.MayInstall(ctx, "the image "+job.Image)
+	forbidden := provision.MayInstall(ctx, "the image "+job.Image)
 	job.NoPull = forbidden != nil
 	encoded, err := json.Marshal(job)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/statelabs/statelabs/engine/internal/tools"
+	"github.com/statelabs/statelabs/engine/internal/provision"
 )
 
 // postgresEntrypoint keeps to the documented settings of the official image.
@@ -124,9 +124,9 @@ func TestContainers(t *testing.T) {
 // startPodman serves an engine with two imported images. They borrow the
 // machine's programs through mounts, which saves copying them for each container.
 func startPodman(t *testing.T, dir string) func(...string) string {
-	postgres, err := tools.FindPostgres(t.Context(), nil)
+	postgres, err := provision.FindPostgres(t.Context(), nil)
 	must(t, err)
-	azurite, err := tools.FindAzurite(t.Context(), nil)
+	azurite, err := provision.FindAzurite(t.Context(), nil)
 	must(t, err)
 	modules, _, _ := strings.Cut(azurite.Path, "/node_modules/")
 	volumes := `"/usr:/usr:ro"`

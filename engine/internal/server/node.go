@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"path/filepath"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 )
 
 // AzureAccount is the one storage account that Azurite serves.
@@ -35,7 +35,7 @@ func azurite() kind {
 	flags := func(host, port string) []string {
 		return []string{"--blobHost", host, "--blobPort", port, "--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck", "--silent"}
 	}
-	k := script("Azurite", tools.FindAzurite, func(path string) []string {
+	k := script("Azurite", provision.FindAzurite, func(path string) []string {
 		return append([]string{path}, flags("127.0.0.1", "0")...)
 	}, "AZURITE_ACCOUNTS="+accounts)
 	k.secret = secret
@@ -54,7 +54,7 @@ const server = require(process.argv[1])({createTableMs: 0, deleteTableMs: 0, upd
 server.listen(0, "127.0.0.1", () => console.log("dynalite listens on 127.0.0.1:" + server.address().port))`
 
 func dynalite() kind {
-	k := script("dynalite", tools.FindDynalite, func(path string) []string {
+	k := script("dynalite", provision.FindDynalite, func(path string) []string {
 		return []string{"--eval", dynaliteMain, filepath.Dir(path)}
 	})
 	k.ready = answers("/", "X-Amzn-Requestid")
@@ -62,7 +62,7 @@ func dynalite() kind {
 }
 
 // script is a server that Node runs, and that says which port it was given.
-func script(title string, find func(context.Context, func(tools.Progress)) (tools.Script, error), args func(path string) []string, env ...string) kind {
+func script(title string, find func(context.Context, func(provision.Progress)) (provision.Script, error), args func(path string) []string, env ...string) kind {
 	return kind{
 		title: title,
 		install: func(ctx context.Context, o Options) error {

@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"golang.org/x/sys/unix"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 )
 
 const (
@@ -37,7 +37,7 @@ func postgres() kind {
 	return kind{
 		title: "Postgres", secret: secret, native: nativePostgres, ready: postgresReady,
 		install: func(ctx context.Context, o Options) error {
-			_, err := tools.FindPostgres(ctx, o.Progress)
+			_, err := provision.FindPostgres(ctx, o.Progress)
 			return err
 		},
 		image: &image{
@@ -62,7 +62,7 @@ func postgresSettings() []string {
 }
 
 func nativePostgres(ctx context.Context, s *Server, o Options) error {
-	tool, err := tools.FindPostgres(ctx, o.Progress)
+	tool, err := provision.FindPostgres(ctx, o.Progress)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 )
 
 // Options say how to start a server.
@@ -20,7 +20,7 @@ type Options struct {
 	// Runtime is auto, native or container. Empty means auto.
 	Runtime string
 	// Progress may be nil. It is called on the caller's goroutine.
-	Progress func(tools.Progress)
+	Progress func(provision.Progress)
 }
 
 // Server is a server that was ready when it was returned.
@@ -91,7 +91,7 @@ func Install(ctx context.Context, name string, o Options) error {
 	case "dynalite":
 		k = dynalite()
 	default:
-		return fmt.Errorf("%w: unknown server %.40q; use postgres, azurite or dynalite", tools.ErrSetting, name)
+		return fmt.Errorf("%w: unknown server %.40q; use postgres, azurite or dynalite", provision.ErrSetting, name)
 	}
 	return k.choose(ctx, o, func() error { return k.install(ctx, o) }, func(image string) error { return k.pull(ctx, image, o) })
 }
@@ -117,7 +117,7 @@ func (k kind) choose(ctx context.Context, o Options, native func() error, contai
 	switch o.Runtime {
 	case "", "auto", "native", "container":
 	default:
-		return fmt.Errorf("%w: --runtime is %.40q; use auto, native or container", tools.ErrSetting, o.Runtime)
+		return fmt.Errorf("%w: --runtime is %.40q; use auto, native or container", provision.ErrSetting, o.Runtime)
 	}
 	if k.image == nil || o.Runtime == "native" {
 		return native()
@@ -140,7 +140,7 @@ func (k kind) choose(ctx context.Context, o Options, native func() error, contai
 	}
 	// Where an install would mend one way, the other's failure is beside the point.
 	for _, err := range []error{nativeErr, err} {
-		if errors.Is(err, tools.ErrNotInstalled) {
+		if errors.Is(err, provision.ErrNotInstalled) {
 			return err
 		}
 	}
@@ -209,6 +209,6 @@ func (s *Server) await(ctx context.Context, limit time.Duration, check func(cont
 
 func (o Options) say(format string, args ...any) {
 	if o.Progress != nil {
-		o.Progress(tools.Progress{Message: fmt.Sprintf(format, args...)})
+		o.Progress(provision.Progress{Message: fmt.Sprintf(format, args...)})
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/statelabs/statelabs/engine/internal/tools"
+	"github.com/statelabs/statelabs/engine/internal/provision"
 )
 
 // TestMain doubles as a runner to kill, and makes sure that no test can reach
@@ -67,7 +67,7 @@ func started(t *testing.T, start func(context.Context, Options) (*Server, error)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var last string
-	s, err := start(ctx, Options{Runtime: runtime, Progress: func(p tools.Progress) { last = p.Message }})
+	s, err := start(ctx, Options{Runtime: runtime, Progress: func(p provision.Progress) { last = p.Message }})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Stop()) })
 	wantText(t, last, s.Description)
@@ -135,7 +135,7 @@ func TestBadSettings(t *testing.T) {
 		"LABS_AZURITE_IMAGE":            image,
 		"postgres, azurite or dynalite": Install(t.Context(), "mysql", Options{}),
 	} {
-		if wantText(t, err, want); !errors.Is(err, tools.ErrSetting) {
+		if wantText(t, err, want); !errors.Is(err, provision.ErrSetting) {
 			t.Errorf("want ErrSetting, got %v", err)
 		}
 	}

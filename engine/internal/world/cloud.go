@@ -61,10 +61,10 @@ func (w *World) console(conn net.Conn, args []string) error {
 }
 
 func (w *World) reportCloud(command, request string, err error) {
-	e := backend.Event{Kind: backend.Served, Caller: backend.Caller{Command: command}, Text: "cloud " + request + " → done"}
+	e := backend.Event{Kind: backend.Served, Caller: backend.Caller{Command: command}, Request: "cloud " + request, Outcome: "done"}
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		e.Kind, e.Text = backend.Refused, "cloud "+request+" → "+cause
+		e.Kind, e.Outcome = backend.Refused, cause
 	}
 	w.report(e)
 }

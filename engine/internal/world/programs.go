@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/statelabs/statelabs/engine/internal/backend"
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 )
 
 // FindBash returns a bash that has PS0, through which lines are recorded.
@@ -41,8 +41,8 @@ func searchPath(clients string, sandbox bool) []string {
 	all = slices.DeleteFunc(all, func(dir string) bool { return !filepath.IsAbs(dir) })
 	// A version manager's shims look for their settings in a home folder that
 	// the shells do not have, so they come after the machine's own programs.
-	shims := slices.DeleteFunc(slices.Clone(all), func(dir string) bool { return !tools.IsShims(dir) })
-	return append(slices.DeleteFunc(all, tools.IsShims), shims...)
+	shims := slices.DeleteFunc(slices.Clone(all), func(dir string) bool { return !provision.IsShims(dir) })
+	return append(slices.DeleteFunc(all, provision.IsShims), shims...)
 }
 
 func (w *World) path() string {

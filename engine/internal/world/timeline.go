@@ -80,19 +80,19 @@ func (w *World) readReports() {
 	w.inbox.events = nil
 	w.inbox.mu.Unlock()
 	for _, r := range reports {
-		entry := Entry{At: r.at, Kind: EntryRequest, Text: r.Text, Alarming: r.Kind == backend.Refused}
+		entry := Entry{At: r.at, Kind: EntryRequest, Text: r.Sentence(), Alarming: r.Kind == backend.Refused}
 		switch r.Kind {
 		case backend.Taken:
-			entry.Kind, entry.Text = EntryLock, "takes the "+r.Text
+			entry.Kind, entry.Text = EntryLock, "takes the "+r.Mechanism
 		case backend.Released:
-			entry.Kind, entry.Text = EntryLock, "releases the "+r.Text
+			entry.Kind, entry.Text = EntryLock, "releases the "+r.Mechanism
 			if owner := w.caller(r.Owner); owner != nil && r.Owner != r.Caller {
-				entry.Text = fmt.Sprintf("removes the %s of %s", r.Text, owner.ID)
+				entry.Text = fmt.Sprintf("removes the %s of %s", r.Mechanism, owner.ID)
 			}
 		}
 		w.note(entry, w.caller(r.Caller))
 		if entry.Kind == EntryRequest && r.Caller == (backend.Caller{}) && len(w.requests) < maxEntries {
-			w.requests = append(w.requests, checks.Request{Text: fmt.Sprintf("%.*s", maxText, r.Text)})
+			w.requests = append(w.requests, checks.Request{Text: fmt.Sprintf("%.*s", maxText, r.Sentence())})
 		}
 		if r.Kind == backend.Released {
 			w.released(r.Event)

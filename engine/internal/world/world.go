@@ -17,9 +17,9 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/backend"
 	"github.com/statelabs/statelabs/engine/internal/cloud"
 	"github.com/statelabs/statelabs/engine/internal/helper"
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
 	"github.com/statelabs/statelabs/engine/internal/terminal"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 	"github.com/statelabs/statelabs/engine/internal/workspace"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -34,7 +34,7 @@ const (
 // Config describes a world.
 type Config struct {
 	// Tool has no Path in a world without Terraform.
-	Tool tools.Tool
+	Tool provision.Tool
 	Bash string
 	// States are the states to watch, and Watch the files.
 	States []State

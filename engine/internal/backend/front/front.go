@@ -147,7 +147,8 @@ func (f *Front) serve(call Call, reply *Response, r *http.Request) {
 		if reply.Blocked || reply.Status >= 400 && reply.Status != http.StatusNotFound {
 			e.Kind = backend.Refused
 		}
-		e.Text = strings.TrimSpace(fmt.Sprintf("%.200s → %d %.60s", call.Summary, reply.Status, reply.Code))
+		e.Request = fmt.Sprintf("%.200s", call.Summary)
+		e.Outcome = strings.TrimSpace(fmt.Sprintf("%d %.60s", reply.Status, reply.Code))
 		f.site.Report(e)
 	}()
 	call.Serve(reply, r)

@@ -64,10 +64,10 @@ func (b *Backend) follow(state backend.Address, now backend.Caller) {
 	was := b.owners[state]
 	b.owners[state] = now
 	if was != now && was.PID != 0 {
-		b.site.Report(backend.Event{Kind: backend.Released, Caller: was, Owner: was, State: state, Text: mechanism})
+		b.site.Report(backend.Event{Kind: backend.Released, Caller: was, Owner: was, State: state, Mechanism: mechanism})
 	}
 	if was != now && now.PID != 0 {
-		b.site.Report(backend.Event{Kind: backend.Taken, Caller: now, State: state, Text: mechanism})
+		b.site.Report(backend.Event{Kind: backend.Taken, Caller: now, State: state, Mechanism: mechanism})
 	}
 }
 

@@ -90,7 +90,7 @@ func (s *session) received(kind byte, body []byte) {
 	case 'E':
 		var failure pgproto3.ErrorResponse
 		if failure.Decode(body) == nil && (s.summary != "" || failure.Severity == "FATAL") {
-			s.relay.site.Report(backend.Event{Kind: backend.Refused, Caller: s.caller, Text: strings.TrimSpace(s.summary + " → " + failure.Message)})
+			s.relay.site.Report(backend.Event{Kind: backend.Refused, Caller: s.caller, Request: s.summary, Outcome: failure.Message})
 		}
 		s.summary = ""
 	case 'C':
@@ -106,10 +106,7 @@ func (s *session) completed() {
 	if s.summary = ""; summary == "" {
 		return
 	}
-	e := backend.Event{Kind: backend.Served, Caller: s.caller, Text: summary}
-	if outcome != "" {
-		e.Text += " → " + outcome
-	}
+	e := backend.Event{Kind: backend.Served, Caller: s.caller, Request: summary, Outcome: outcome}
 	if strings.HasPrefix(outcome, "false") {
 		e.Kind = backend.Refused
 	}

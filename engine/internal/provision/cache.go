@@ -1,0 +1,182 @@
+package provision
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	receiptName  = "installed.json"
+	prefixStart  = "prefix-"
+	lockInterval = 50 * time.Millisecond
+	lockLimit    = time.Hour
+)
+
+// slot is the cache folder of one version of one product.
+//
+// Each attempt to install gets a new prefix there, which is never moved, since
+// conda writes the prefix into the files it installs. A prefix counts only once
+// the receipt names it, so an attempt can die at any point.
+type slot struct {
+	dir     string
+	program string // relative to a prefix
+}
+
+type receipt struct {
+	Prefix string `json:"prefix"`
+	Size   int64  `json:"size"`
+}
+
+func slotFor(p product) (slot, error) {
+	var err error
+	// os.UserCacheDir ignores the variable on macOS.
+	root := os.Getenv("XDG_CACHE_HOME")
+	if root == "" {
+		root, err = os.UserCacheDir()
+	} else {
+		root, err = filepath.Abs(root)
+	}
+	if err != nil {
+		return slot{}, fmt.Errorf("there is no cache folder to install %s in: %w; set XDG_CACHE_HOME to a folder you can write to", p, err)
+	}
+	name := strings.Join([]string{p.name, p.pinned, runtime.GOOS, runtime.GOARCH}, "-")
+	return slot{dir: filepath.Join(root, "labs", "tools", name), program: p.program}, nil
+}
+
+// installed returns the program of a finished install, without running it.
+func (s slot) installed() (string, bool) {
+	r, err := s.receipt()
+	if err != nil {
+		return "", false
+	}
+	path := filepath.Join(s.dir, r.Prefix, s.program)
+	info, err := os.Stat(path)
+	return path, err == nil && runnable(info) && info.Size() == r.Size
+}
+
+func (s slot) receipt() (receipt, error) {
+	var r receipt
+	data, err := os.ReadFile(filepath.Join(s.dir, receiptName))
+	if err == nil {
+		err = json.Unmarshal(data, &r)
+	}
+	return r, err
+}
+
+// newPrefix names a folder that does not exist yet, as conda requires.
+func (s slot) newPrefix() string {
+	return filepath.Join(s.dir, prefixStart+strings.ToLower(rand.Text()[:10]))
+}
+
+// publish makes prefix the slot's install, in one atomic step.
+func (s slot) publish(prefix string) error {
+	program, err := os.Open(filepath.Join(prefix, s.program))
+	if err != nil {
+		return err
+	}
+	defer program.Close()
+	// After a power cut the receipt must not vouch for unwritten blocks.
+	if err := program.Sync(); err != nil {
+		return err
+	}
+	info, err := program.Stat()
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(receipt{Prefix: filepath.Base(prefix), Size: info.Size()})
+	if err != nil {
+		return err
+	}
+	draft := filepath.Join(prefix, receiptName)
+	if err := os.WriteFile(draft, data, 0o644); err != nil {
+		return err
+	}
+	return os.Rename(draft, filepath.Join(s.dir, receiptName))
+}
+
+func (s slot) lockFile() *flock.Flock { return flock.New(filepath.Join(s.dir, "lock")) }
+
+// lock takes the slot for an install, calling waiting if another has it.
+func (s slot) lock(ctx context.Context, waiting func()) (*flock.Flock, error) {
+	if err := os.MkdirAll(s.dir, 0o755); err != nil {
+		return nil, s.unwritable(err)
+	}
+	lock := s.lockFile()
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		waiting()
+		wait, cancel := context.WithTimeout(ctx, lockLimit)
+		defer cancel()
+		_, err = lock.TryLockContext(wait, lockInterval)
+	}
+	switch {
+	case err == nil:
+		return lock, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, fmt.Errorf("another install still holds %s after %s; end that labs process and try again", lock.Path(), lockLimit)
+	}
+	return nil, s.unwritable(err)
+}
+
+// checkWritable finds a read-only or full cache before any source is blamed.
+func (s slot) checkWritable() error {
+	path := s.newPrefix()
+	defer os.Remove(path)
+	if err := os.WriteFile(path, []byte{0}, 0o644); err != nil {
+		return s.unwritable(err)
+	}
+	return nil
+}
+
+func (s slot) unwritable(cause error) error {
+	return fmt.Errorf("cannot write to the cache %s: %w; make it writable and leave %d MB free, or set XDG_CACHE_HOME to another folder",
+		s.dir, cause, spaceNeededMB)
+}
+
+// leftovers lists the prefixes that are not the finished install.
+func (s slot) leftovers() []string {
+	entries, _ := os.ReadDir(s.dir) // a folder that cannot be read has nothing to clean
+	program, ok := s.installed()
+	var found []string
+	for _, e := range entries {
+		prefix := filepath.Join(s.dir, e.Name())
+		inUse := ok && program == filepath.Join(prefix, s.program)
+		if strings.HasPrefix(e.Name(), prefixStart) && !inUse {
+			found = append(found, prefix)
+		}
+	}
+	return found
+}
+
+// sweep removes what failed installs left. The caller holds the lock.
+// Leftovers only waste space, so one that cannot be removed is no error.
+func (s slot) sweep() {
+	for _, prefix := range s.leftovers() {
+		removeNotedArchive(prefix)
+		_ = os.RemoveAll(prefix)
+	}
+}
+
+// sweepIfIdle cleans up after a killed install even if no install follows it.
+func (s slot) sweepIfIdle() {
+	if len(s.leftovers()) == 0 {
+		return
+	}
+	lock := s.lockFile()
+	defer lock.Close()
+	if locked, _ := lock.TryLock(); locked {
+		s.sweep()
+	}
+}

@@ -1,0 +1,54 @@
+package provision
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+)
+
+const condaLimit = 30 * time.Minute
+
+// condaCreate installs conda-forge packages, given as conda match specs, in a
+// prefix that does not exist yet.
+func condaCreate(ctx context.Context, prefix string, specs ...string) error {
+	manager, err := condaManager()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, condaLimit)
+	defer cancel()
+
+	// Not --quiet: with it, micromamba fails without saying why.
+	args := []string{"create", "--yes", "--prefix", prefix, "-c", "conda-forge", "--override-channels"}
+	cmd := exec.CommandContext(ctx, manager, append(args, specs...)...)
+	// The user's environment carries their proxy and certificates.
+	cmd.Env = append(os.Environ(), "CONDA_REGISTER_ENVS=false", "CONDA_NOTIFY_OUTDATED_CONDA=false", "NO_COLOR=1")
+	var output tail
+	cmd.Stdout, cmd.Stderr = &output, &output
+	// An interrupt lets it release the package cache that it shares with the user.
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = 2 * time.Second
+
+	err = cmd.Run()
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return fmt.Errorf("%s did not finish within %s%s", filepath.Base(manager), condaLimit, output.suffix())
+	}
+	return fmt.Errorf("%s failed: %w%s", filepath.Base(manager), err, output.suffix())
+}
+
+func condaManager() (string, error) {
+	// Where the manager is a shell function, only its variable names the file.
+	for _, name := range []string{"micromamba", "mamba", "conda", os.Getenv("MAMBA_EXE"), os.Getenv("CONDA_EXE")} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", errors.New("none of micromamba, mamba and conda is on PATH")
+}

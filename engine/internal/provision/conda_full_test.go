@@ -1,0 +1,29 @@
+//go:build full
+
+package provision
+
+import (
+	"context"
+	"os"
+	"testing"
+)
+
+func TestRealInstallsOnABareMachine(t *testing.T) {
+	manager, err := condaManager()
+	must(t, err)
+	root := freshMachine(t)
+	t.Setenv("MAMBA_EXE", manager)
+	t.Setenv("LABS_SOURCE", "conda")
+	must(t, os.Symlink("/bin/sh", root+"/sh"))
+	t.Setenv("PATH", root)
+
+	tofu, err := Find(t.Context(), Request{Name: "tofu"})
+	must(t, err)
+	wantText(t, tofu, "tofu-1.11.5-")
+	postgres := serverFinder(nil, postgresProduct())
+	_, err = postgres.findWith(t.Context(), func(context.Context) (Tool, bool) { return Tool{}, false })
+	must(t, err)
+	dynalite, err := FindDynalite(t.Context(), nil)
+	must(t, err)
+	wantText(t, dynalite, "dynalite-4.0.0-", "node-22.")
+}

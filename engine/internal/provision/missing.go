@@ -1,0 +1,26 @@
+package provision
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// ErrNotInstalled is wrapped by the error for what WithoutInstalls held back.
+var ErrNotInstalled = errors.New("not installed yet")
+
+type withoutInstalls struct{}
+
+// WithoutInstalls returns a context under which nothing is downloaded, however
+// deep in a backend's start the need comes up.
+func WithoutInstalls(ctx context.Context) context.Context {
+	return context.WithValue(ctx, withoutInstalls{}, true)
+}
+
+// MayInstall is asked before each download. It returns nil to allow it.
+func MayInstall(ctx context.Context, what string) error {
+	if ctx.Value(withoutInstalls{}) != nil {
+		return fmt.Errorf("%s is %w", what, ErrNotInstalled)
+	}
+	return nil
+}
