@@ -17,21 +17,26 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-func startBackend(ctx context.Context, name string, o server.Options) (backend.Backend, error) {
-	switch name {
-	case "local":
-		return &local.Backend{}, nil
-	case "azurerm":
-		return azurerm.Start(ctx, o)
-	case "pg":
-		return pg.Start(ctx, o)
-	case "s3":
-		// Its server starts with a scene, when a screen may be up.
-		return s3.New(server.Options{Runtime: o.Runtime}), nil
-	case "http":
-		return &rest.Backend{}, nil
+// starter starts a backend, and any server that it always needs.
+type starter func(context.Context, server.Options) (backend.Backend, error)
+
+// starters has a line for each row of the table in internal/backends.
+func starters() map[string]starter {
+	return map[string]starter{
+		"local":   local.Start,
+		"azurerm": azurerm.Start,
+		"pg":      pg.Start,
+		"s3":      s3.Start,
+		"http":    rest.Start,
 	}
-	return nil, fmt.Errorf("%w: there is no backend %q", ErrSetting, name)
+}
+
+func startBackend(ctx context.Context, name string, o server.Options) (backend.Backend, error) {
+	start, ok := starters()[name]
+	if !ok {
+		return nil, fmt.Errorf("%w: there is no backend %q", ErrSetting, name)
+	}
+	return start(ctx, o)
 }
 
 // pool keeps backends between scenes, so that a server starts once for each
@@ -104,7 +109,7 @@ func (p *pool) takeBack(l loan) {
 	}
 }
 
-// stop is for backends of which one has failed.
+// stop ends all the backends in place of returning them, after one has failed.
 func (l loan) stop() {
 	for _, b := range l {
 		_ = b.Stop()

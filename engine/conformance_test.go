@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/internal/backends"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -15,6 +16,9 @@ type behaviour struct {
 	backend, mechanism string
 	// inspect is a shell line that prints the stored Lock Info, if there is any.
 	inspect string
+	// unlimited is for a server that can put a time limit on a lock: a shell line
+	// that prints 1 if it says that this lock has none.
+	unlimited string
 	// refusal is in the error of a command that meets the lock.
 	refusal string
 	// path ends the Lock Info's Path.
@@ -53,8 +57,9 @@ func behaviours(tool string) []behaviour {
 		},
 		{
 			backend: "azurerm", mechanism: "blob lease", path: "tfstate/terraform.tfstate",
-			inspect: `curl -sI "$STATE_URL?$SAS" | tr -d '\r' | sed -n 's/^x-ms-meta-terraformlockid: //p' | base64 -d`,
-			refusal: "state blob is already locked", afterKill: checks.Orphan, wrong: mismatch, right: freed,
+			inspect:   `curl -sI "$STATE_URL?$SAS" | tr -d '\r' | sed -n 's/^x-ms-meta-terraformlockid: //p' | base64 -d`,
+			unlimited: `curl -sI "$STATE_URL?$SAS" | grep -ci "^x-ms-lease-duration: infinite"`,
+			refusal:   "state blob is already locked", afterKill: checks.Orphan, wrong: mismatch, right: freed,
 			rob: forceUnlock, robbed: outcome{exit: 1, errored: true},
 		},
 		{
@@ -79,15 +84,21 @@ func behaviours(tool string) []behaviour {
 func TestConformance(t *testing.T) {
 	for _, tool := range []string{"terraform", "tofu"} {
 		for _, b := range behaviours(tool) {
+			if !slices.Contains(backends.Named(b.backend).Tools, tool) {
+				continue
+			}
 			t.Run(b.backend+"/"+tool, func(t *testing.T) {
 				t.Parallel()
 				target := labs.Target{Backend: b.backend, Tool: tool}
-				if _, err := (Config{Target: target}).tryBackend(t.Context()); err != nil {
+				if detail, err := (Config{Target: target}).tryBackend(t.Context()); err != nil {
 					t.Errorf("the first apply, with no state stored: %v", err)
+				} else if strings.Contains(detail, " on ") != NeedsServer(b.backend) {
+					t.Errorf("doctor should name a server only if there is one, and says %q", detail)
 				}
 				r := openRunner(t, neverDone, target)
 				for name, test := range map[string]func(player){
 					"holding": b.holding, "killing": b.killing, "wrong ID": b.wrongID, "right ID": b.rightID, "robbing": b.robbing,
+					"descriptor": b.described,
 				} {
 					if name != "robbing" || b.rob != "" {
 						t.Run(name, func(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/server"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
 	"github.com/statelabs/statelabs/engine/internal/world"
+	"github.com/statelabs/statelabs/internal/backends"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -73,7 +74,7 @@ func examinations(c Config, targets []labs.Target) []examination {
 		{kind: "machine", name: "bash", try: world.FindBash},
 		{kind: "machine", name: "terminals", needs: []string{"bash"}, try: tryTerminal},
 	}
-	var backends []examination
+	var trials []examination
 	for _, t := range targets {
 		on := c
 		on.Target = t
@@ -83,11 +84,11 @@ func examinations(c Config, targets []labs.Target) []examination {
 		if !slices.ContainsFunc(all, func(e examination) bool { return e.name == t.Tool }) {
 			all = append(all, examination{kind: "tool", name: t.Tool, target: labs.Target{Tool: t.Tool}, try: on.tryTool})
 		}
-		backends = append(backends, examination{
+		trials = append(trials, examination{
 			kind: "backend", name: t.Backend + " with " + t.Tool, target: t, needs: []string{"terminals", t.Tool}, try: on.tryBackend,
 		})
 	}
-	return slices.Concat(all, backends, []examination{
+	return slices.Concat(all, trials, []examination{
 		{kind: "optional", name: "PID namespaces", try: tryNamespace},
 		{kind: "optional", name: "sandbox", try: func(context.Context) (string, error) {
 			return "labs grade can confine submissions", supervisor.TrySandbox()
@@ -96,17 +97,32 @@ func examinations(c Config, targets []labs.Target) []examination {
 		optionalProgram("pgrep", "lessons find a lock's holder with it; install procps"),
 		optionalProgram("curl", "lessons ask a backend about its lock with it; install curl"),
 		optionalProgram("git", "the scenes about Git are left out without it; install git"),
-		{kind: "optional", name: "dynalite", try: func(ctx context.Context) (string, error) {
-			s, err := server.Dynalite(ctx, server.Options{})
-			if err != nil {
-				return "", fmt.Errorf("the scenes about DynamoDB are left out until labs install can fetch it: %v", err) //nolint:errorlint // No target depends on it.
-			}
-			return s.Description, s.Stop()
-		}},
 		optionalProgram("jq", "it makes a state easier to read; install jq"),
-		optionalProgram("psql", "a native Postgres brings its own, but for one in a container, install postgresql-client"),
-		optionalProgram("az", "curl will do instead; to use it on azurerm, install the Azure CLI"),
-	})
+	}, backendExtras())
+}
+
+// backendExtras tries the servers and clients that the backends can run without.
+func backendExtras() []examination {
+	var all []examination
+	for _, b := range backends.All() {
+		if b.TableServer != "" {
+			all = append(all, optionalTableServer(b.TableServer))
+		}
+		for _, client := range b.Clients {
+			all = append(all, optionalProgram(client.Name, client.Advice))
+		}
+	}
+	return all
+}
+
+func optionalTableServer(name string) examination {
+	return examination{kind: "optional", name: name, try: func(ctx context.Context) (string, error) {
+		s, err := server.Start(ctx, name, server.Options{})
+		if err != nil {
+			return "", fmt.Errorf("the scenes about DynamoDB are left out until labs install can fetch it: %v", err) //nolint:errorlint // No target depends on it.
+		}
+		return s.Description, s.Stop()
+	}}
 }
 
 func optionalProgram(name, advice string) examination {
@@ -195,7 +211,7 @@ scenes:
 )
 
 // tryBackend plays a small lab, so that it passes through all that a real one does.
-func (c Config) tryBackend(ctx context.Context) (detail string, err error) {
+func (c Config) tryBackend(ctx context.Context) (_ string, err error) {
 	c.Lab, err = labs.Load(fstest.MapFS{
 		"lab.yaml":      {Data: fmt.Appendf(nil, trialLab, c.Target.Backend)},
 		"files/main.tf": {Data: []byte(trialConfig)},
@@ -203,12 +219,7 @@ func (c Config) tryBackend(ctx context.Context) (detail string, err error) {
 	if err != nil {
 		return "", err
 	}
-	detail = "init, lock and apply"
-	c.Progress = func(p Progress) {
-		if server, ok := strings.CutPrefix(p.Message, "Started "); ok {
-			detail += " on " + server
-		}
-	}
+	c.Progress = nil
 	r, err := Open(ctx, c)
 	if err != nil {
 		return "", err
@@ -225,5 +236,5 @@ func (c Config) tryBackend(ctx context.Context) (detail string, err error) {
 	if err = errors.Join(err, r.Close()); err != nil {
 		return "", err
 	}
-	return detail, nil
+	return strings.Join(append([]string{"init, lock and apply"}, r.servers...), " on "), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/server"
+	"github.com/statelabs/statelabs/internal/backends"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -15,9 +16,7 @@ import (
 type Program struct{ Name, Version, Path string }
 
 // serverOf names the server that a backend needs, or "".
-func serverOf(backend string) string {
-	return map[string]string{"azurerm": "azurite", "pg": "postgres"}[backend]
-}
+func serverOf(backend string) string { return backends.Named(backend).Server }
 
 // NeedsServer reports whether a backend needs a program besides the tool.
 func NeedsServer(backend string) bool { return serverOf(backend) != "" }
@@ -32,20 +31,6 @@ func Servers(lab *labs.Lab, t labs.Target) []string {
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }
 
-// native returns the programs that run a server outside a container.
-func native(ctx context.Context, name string) ([]Program, error) {
-	if name == "postgres" {
-		found, err := provision.FindPostgres(ctx, nil)
-		return []Program{Program(found)}, err
-	}
-	find := provision.FindAzurite
-	if name == "dynalite" {
-		find = provision.FindDynalite
-	}
-	found, err := find(ctx, nil)
-	return []Program{{Name: "node", Path: found.Node}, Program(found.Tool)}, err
-}
-
 // Install fetches what Open would, and starts nothing. It returns what is in
 // place, even if something else could not be had.
 func Install(ctx context.Context, c Config) ([]Program, error) {
@@ -58,16 +43,15 @@ func Install(ctx context.Context, c Config) ([]Program, error) {
 	case errors.Is(failed, ErrSetting):
 		return nil, failed
 	}
+	options := server.Options{Runtime: c.Runtime, Progress: c.report}
 	for _, name := range Servers(c.Lab, c.Target) {
-		if err := server.Install(ctx, name, server.Options{Runtime: c.Runtime, Progress: c.report}); err != nil {
+		if err := server.Install(ctx, name, options); err != nil {
 			failed = errors.Join(failed, err)
 			continue
 		}
-		found, err := native(provision.WithoutInstalls(ctx), name)
-		if err != nil || c.Runtime == "container" && name != "dynalite" {
-			found = []Program{{Name: name}}
+		for _, found := range server.Programs(ctx, name, options) {
+			programs = append(programs, Program(found))
 		}
-		programs = append(programs, found...)
 	}
 	return programs, failed
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/server"
 	"github.com/statelabs/statelabs/engine/internal/world"
+	"github.com/statelabs/statelabs/internal/backends"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -20,7 +21,7 @@ type LeftOut struct {
 	Why string `json:"why"`
 }
 
-// Error is for one who asks for that very scene.
+// Error is the message for a user who asks for this scene by name.
 func (l LeftOut) Error() string {
 	return fmt.Sprintf("the scene %s cannot run here: %s", l.Scene, l.Why)
 }
@@ -35,7 +36,7 @@ func (r *Runner) Sitting() labs.Sitting {
 	return s
 }
 
-// LeftOut returns the scenes that Lab does without.
+// LeftOut returns the scenes that are missing from Lab because they cannot run here.
 func (r *Runner) LeftOut() []LeftOut { return r.leftOut }
 
 // Optional reports whether a scene, as it is on a target, needs more than that
@@ -60,7 +61,7 @@ func sceneServers(scene labs.Scene) []string {
 			names = append(names, name)
 		}
 		if state.Table {
-			names = append(names, "dynalite")
+			names = append(names, backends.Named(state.Backend).TableServer)
 		}
 	}
 	return names

@@ -64,6 +64,8 @@ type Runner struct {
 	isolated func() bool
 	backends pool
 	leftOut  []LeftOut
+	// servers describes those that Open started.
+	servers []string
 }
 
 // Open finds or installs the tool and starts the backend.
@@ -89,11 +91,14 @@ func Open(ctx context.Context, c Config) (*Runner, error) {
 	if err := r.leaveOut(ctx); err != nil {
 		return nil, err
 	}
-	b, err := startBackend(ctx, c.Target.Backend, server.Options{Runtime: c.Runtime, Progress: c.report})
+	b, err := startBackend(ctx, c.Target.Backend, server.Options{
+		Runtime: c.Runtime, Progress: c.report,
+		Started: func(description string) { r.servers = append(r.servers, description) },
+	})
 	if err != nil {
 		return nil, err
 	}
-	// Later servers start without a word, since a screen may be up by then.
+	// Later servers report no progress, since the learner's screen may be up by then.
 	r.backends.options = server.Options{Runtime: c.Runtime}
 	r.backends.giveBack(c.Target.Backend, b)
 	return r, nil

@@ -22,7 +22,7 @@ type Backend interface {
 	// Reset discards all that earlier scenes stored, and prepares for one.
 	Reset(ctx context.Context, site Site) (Access, error)
 	// Probe asks whatever enforces the lock on one of the site's states. It
-	// never takes the lock and never disturbs its holder. An error means that
+	// only reads: it never takes the lock or disturbs its holder. An error means that
 	// the backend has failed, and nothing a learner does to a state or a lock
 	// may cause one.
 	Probe(ctx context.Context, state Address) (Lock, error)

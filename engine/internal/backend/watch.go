@@ -22,7 +22,7 @@ type Watch struct {
 	ask  Ask
 
 	mu    sync.Mutex
-	seen  map[Address]sight
+	seen  map[Address]reading
 	asked time.Time
 }
 
@@ -30,14 +30,14 @@ type Watch struct {
 // unless the server knows it.
 type Ask func(context.Context, Address) (Lock, []byte, error)
 
-type sight struct {
+type reading struct {
 	lock  Lock
 	state []byte
 }
 
 // NewWatch returns a watch on a site's states.
 func NewWatch(site Site, ask Ask) *Watch {
-	return &Watch{site: site, ask: ask, seen: map[Address]sight{}}
+	return &Watch{site: site, ask: ask, seen: map[Address]reading{}}
 }
 
 // Probe implements part of Backend.
@@ -53,7 +53,7 @@ func (w *Watch) State(ctx context.Context, state Address) ([]byte, error) {
 }
 
 // Change runs a request that may change a state or a lock, with no other such
-// request and no probe under way, and lays what changed to the caller.
+// request and no probe under way, and reports the caller as the cause of any change.
 func (w *Watch) Change(by Caller, request func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -70,12 +70,12 @@ func (w *Watch) Forget() {
 	w.asked = time.Time{}
 }
 
-func (w *Watch) current(ctx context.Context, state Address) (sight, error) {
+func (w *Watch) current(ctx context.Context, state Address) (reading, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if time.Since(w.asked) > trusted {
 		if err := w.refresh(ctx, Caller{}); err != nil {
-			return sight{}, err
+			return reading{}, err
 		}
 	}
 	return w.seen[state], nil
@@ -109,7 +109,7 @@ func (w *Watch) refresh(ctx context.Context, by Caller) error {
 		if now.Locked && !same {
 			w.site.Report(Event{Kind: Taken, Caller: now.Owner, State: address, Mechanism: now.Mechanism})
 		}
-		w.seen[address] = sight{now, state}
+		w.seen[address] = reading{now, state}
 	}
 	w.asked = time.Now()
 	return nil

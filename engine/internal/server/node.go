@@ -65,9 +65,9 @@ func dynalite() kind {
 func script(title string, find func(context.Context, func(provision.Progress)) (provision.Script, error), args func(path string) []string, env ...string) kind {
 	return kind{
 		title: title,
-		install: func(ctx context.Context, o Options) error {
-			_, err := find(ctx, o.Progress)
-			return err
+		find: func(ctx context.Context, progress func(provision.Progress)) ([]provision.Tool, error) {
+			found, err := find(ctx, progress)
+			return []provision.Tool{{Name: "node", Path: found.Node}, found.Tool}, err
 		},
 		native: func(ctx context.Context, s *Server, o Options) error {
 			found, err := find(ctx, o.Progress)

@@ -36,9 +36,9 @@ func postgres() kind {
 	secret := rand.Text()
 	return kind{
 		title: "Postgres", secret: secret, native: nativePostgres, ready: postgresReady,
-		install: func(ctx context.Context, o Options) error {
-			_, err := provision.FindPostgres(ctx, o.Progress)
-			return err
+		find: func(ctx context.Context, progress func(provision.Progress)) ([]provision.Tool, error) {
+			found, err := provision.FindPostgres(ctx, progress)
+			return []provision.Tool{found}, err
 		},
 		image: &image{
 			setting: "LABS_POSTGRES_IMAGE", pinned: "docker.io/library/postgres:17.10-alpine", port: "5432/tcp",

@@ -21,6 +21,8 @@ type Options struct {
 	Runtime string
 	// Progress may be nil. It is called on the caller's goroutine.
 	Progress func(provision.Progress)
+	// Started may be nil. It is given a server's Description once that is ready.
+	Started func(description string)
 }
 
 // Server is a server that was ready when it was returned.
@@ -71,29 +73,62 @@ func (s *Server) Stop() (err error) {
 type kind struct {
 	title  string
 	secret string
-	// install fetches what native needs, and native starts it in s.dir.
-	install func(context.Context, Options) error
-	native  func(ctx context.Context, s *Server, o Options) error
+	// find returns the programs that native needs, and installs any that are missing.
+	find func(context.Context, func(provision.Progress)) ([]provision.Tool, error)
+	// native starts the server in s.dir.
+	native func(ctx context.Context, s *Server, o Options) error
 	// image is nil for a server that only runs natively.
 	image *image
 	// ready makes one real request.
 	ready func(context.Context, *Server) error
 }
 
+// kindNamed knows each server by the name that the table of backends has for it.
+func kindNamed(name string) (kind, error) {
+	var names []string
+	for _, known := range []struct {
+		name string
+		kind func() kind
+	}{{"postgres", postgres}, {"azurite", azurite}, {"dynalite", dynalite}} {
+		if known.name == name {
+			return known.kind(), nil
+		}
+		names = append(names, known.name)
+	}
+	last := len(names) - 1
+	return kind{}, fmt.Errorf("%w: unknown server %.40q; use %s or %s", provision.ErrSetting, name, strings.Join(names[:last], ", "), names[last])
+}
+
 // Install fetches what the named server needs, and starts nothing.
 func Install(ctx context.Context, name string, o Options) error {
-	var k kind
-	switch name {
-	case "postgres":
-		k = postgres()
-	case "azurite":
-		k = azurite()
-	case "dynalite":
-		k = dynalite()
-	default:
-		return fmt.Errorf("%w: unknown server %.40q; use postgres, azurite or dynalite", provision.ErrSetting, name)
+	k, err := kindNamed(name)
+	if err != nil {
+		return err
 	}
-	return k.choose(ctx, o, func() error { return k.install(ctx, o) }, func(image string) error { return k.pull(ctx, image, o) })
+	return k.choose(ctx, o, func() error {
+		_, err := k.find(ctx, o.Progress)
+		return err
+	}, func(image string) error { return k.pull(ctx, image, o) })
+}
+
+// Programs returns the programs that run an installed server. If it runs in a
+// container there is one, which has only the server's name.
+func Programs(ctx context.Context, name string, o Options) []provision.Tool {
+	if k, err := kindNamed(name); err == nil && (o.Runtime != "container" || k.image == nil) {
+		if found, err := k.find(provision.WithoutInstalls(ctx), nil); err == nil {
+			return found
+		}
+	}
+	return []provision.Tool{{Name: name}}
+}
+
+// Start starts the named server. The context bounds the start, not the server's life.
+func Start(ctx context.Context, name string, o Options) (*Server, error) {
+	k, err := kindNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	return k.start(ctx, o)
 }
 
 func (k kind) start(ctx context.Context, o Options) (*Server, error) {
@@ -109,10 +144,13 @@ func (k kind) start(ctx context.Context, o Options) (*Server, error) {
 		return nil, err
 	}
 	o.say("Started %s", s.Description)
+	if o.Started != nil {
+		o.Started(s.Description)
+	}
 	return s, nil
 }
 
-// choose does the same job one way or the other, as the runtime allows.
+// choose calls native or container, as the runtime says. With auto it tries both, in that order.
 func (k kind) choose(ctx context.Context, o Options, native func() error, container func(image string) error) error {
 	switch o.Runtime {
 	case "", "auto", "native", "container":
@@ -138,7 +176,7 @@ func (k kind) choose(ctx context.Context, o Options, native func() error, contai
 	if err = container(image); err == nil || ctx.Err() != nil {
 		return err
 	}
-	// Where an install would mend one way, the other's failure is beside the point.
+	// If either lacks only an install, that is the error to report.
 	for _, err := range []error{nativeErr, err} {
 		if errors.Is(err, provision.ErrNotInstalled) {
 			return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/statelabs/statelabs/internal/backends"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -61,7 +62,7 @@ func (f *targetFlags) define(cmd *cobra.Command, byDefault string, backendWords,
 	usage := func(text string, words []string) string {
 		return strings.Join(append([]string{text}, words...), ", or ") + " (default: " + byDefault + ")"
 	}
-	cmd.Flags().StringVar(&f.backend, "backend", "", usage("the backend's `NAME`", backendWords))
+	cmd.Flags().StringVar(&f.backend, "backend", "", usage("the backend's `NAME`: "+strings.Join(backends.Names(), ", "), backendWords))
 	cmd.Flags().StringVar(&f.tool, "tool", "", usage("the tool's `NAME`, terraform or tofu", toolWords))
 	completeFlag(cmd, "backend", fromLabs(func(lab *labs.Lab) []string { return slices.Concat(lab.Backends, backendWords) }))
 	completeFlag(cmd, "tool", fromLabs(func(lab *labs.Lab) []string { return slices.Concat(lab.Tools, toolWords) }))

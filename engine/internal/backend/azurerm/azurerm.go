@@ -36,7 +36,7 @@ type Backend struct {
 }
 
 // Start starts Azurite.
-func Start(ctx context.Context, o server.Options) (*Backend, error) {
+func Start(ctx context.Context, o server.Options) (backend.Backend, error) {
 	authority, err := newAuthority()
 	if err != nil {
 		return nil, err

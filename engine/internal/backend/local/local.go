@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/statelabs/statelabs/engine/internal/backend"
+	"github.com/statelabs/statelabs/engine/internal/server"
 )
 
 const mechanism = "file lock"
@@ -20,6 +21,9 @@ type Backend struct {
 	// owners holds each lock's owner at its last probe.
 	owners map[backend.Address]backend.Caller
 }
+
+// Start returns a backend. There is nothing to start.
+func Start(context.Context, server.Options) (backend.Backend, error) { return &Backend{}, nil }
 
 // Reset implements backend.Backend.
 func (b *Backend) Reset(_ context.Context, site backend.Site) (backend.Access, error) {

@@ -1,7 +1,8 @@
 // Package pg runs Terraform's pg backend on a Postgres of the lab's own.
 //
-// Three roles keep a scene in its place. The superuser only makes and drops
-// the others. The learner's is new in each scene, and has no power beyond its
+// Three roles limit what a scene can do. The superuser manages the others, and
+// reads only the server's own tables.
+// The learner's is new in each scene, and has no power beyond its
 // own objects and sessions. The engine reads those objects as a third, since
 // one of them could be a view that runs code as whoever reads it.
 package pg
@@ -38,23 +39,22 @@ type Backend struct {
 	*backend.Watch
 	postgres *server.Server
 	password string
+	limit    sizeLimit
 
 	mu sync.Mutex
 	// admin and reader are in the lab's database. Reader is nil between uses
 	// that went wrong.
 	admin, reader *pgx.Conn
 	relay         *relay
-	// weighed is when the database's size was last checked.
-	weighed time.Time
 }
 
 // Start starts Postgres.
-func Start(ctx context.Context, o server.Options) (*Backend, error) {
+func Start(ctx context.Context, o server.Options) (backend.Backend, error) {
 	postgres, err := server.Postgres(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	b := &Backend{postgres: postgres, password: rand.Text()}
+	b := &Backend{postgres: postgres, password: rand.Text(), limit: sizeLimit{bytes: 256 << 20, interval: 2 * time.Second}}
 	if err := b.prepare(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("prepare Postgres: %w", err), postgres.Stop())
 	}
@@ -122,7 +122,12 @@ func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access,
 	}
 	b.Watch = backend.NewWatch(site, b.ask)
 	b.relay = newRelay(site, b.Watch, b.dial)
-	go b.relay.serve(listener)
+	over := make(chan struct{})
+	go func(r *relay) {
+		defer close(over)
+		r.serve(listener)
+	}(b.relay)
+	go b.limitSize(b.limit, over)
 
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	url := fmt.Sprintf("postgres://%s:%s@127.0.0.1:%s/%s?sslmode=disable", learner, password, port, database)

@@ -28,7 +28,6 @@ func (b *Backend) ask(ctx context.Context, state backend.Address) (backend.Lock,
 	// pgx closes a connection whose context ends, and this one outlives the scene.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), backend.Patience)
 	defer cancel()
-	b.weigh(ctx)
 	id, data := b.row(ctx, cmp.Or(state.Workspace, "default"))
 	var pid uint32
 	err := b.admin.QueryRow(ctx, `SELECT pid FROM pg_catalog.pg_locks WHERE locktype = 'advisory' AND granted
@@ -46,21 +45,8 @@ func (b *Backend) ask(ctx context.Context, state backend.Address) (backend.Lock,
 	return lock, data, nil
 }
 
-// weigh shuts the learner out of a database that has grown past its limit.
-func (b *Backend) weigh(ctx context.Context) {
-	const maxSize, interval = 256 << 20, 2 * time.Second
-	if time.Since(b.weighed) < interval {
-		return
-	}
-	b.weighed = time.Now()
-	var size int64
-	if b.admin.QueryRow(ctx, "SELECT pg_catalog.pg_database_size($1::name)", database).Scan(&size) == nil && size > maxSize {
-		_ = run(ctx, b.admin, endSessions, "ALTER ROLE "+learner+" NOLOGIN", endSessions)
-	}
-}
-
-// row takes any failure for a missing state. Whether the server is well is for
-// the superuser's query to say, which no learner can interfere with.
+// row reads a workspace's state, and treats any failure as a missing state, since a
+// learner can cause one. A failed server shows in the superuser's query instead.
 func (b *Backend) row(ctx context.Context, workspace string) (id int64, data []byte) {
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/statelabs/statelabs/engine/internal/backend"
 	"github.com/statelabs/statelabs/engine/internal/backend/front"
+	"github.com/statelabs/statelabs/engine/internal/server"
 )
 
 // anonymous is the user name of anything but a tagged command.
@@ -18,6 +19,9 @@ const anonymous = "lab"
 
 // Backend keeps its states in memory, so its zero value is ready.
 type Backend struct{ *front.Front }
+
+// Start returns a backend. Its server starts with each scene.
+func Start(context.Context, server.Options) (backend.Backend, error) { return &Backend{}, nil }
 
 // Reset implements backend.Backend.
 func (b *Backend) Reset(_ context.Context, site backend.Site) (backend.Access, error) {

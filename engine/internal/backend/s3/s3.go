@@ -33,8 +33,11 @@ type Backend struct {
 	table *table
 }
 
-// New returns a backend, which starts a server only for a state with a table.
-func New(o server.Options) *Backend { return &Backend{options: o} }
+// Start returns a backend, which starts a server only for a state with a table.
+// It reports no progress then, since the learner's screen may be up.
+func Start(_ context.Context, o server.Options) (backend.Backend, error) {
+	return &Backend{options: server.Options{Runtime: o.Runtime}}, nil
+}
 
 // account is one scene's AWS account.
 type account struct {

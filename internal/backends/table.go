@@ -1,0 +1,86 @@
+// Package backends is the one table of backends. It holds only data, so that the
+// lab format can read it without importing any server. The code that runs each
+// backend is in a folder of engine/internal/backend.
+package backends
+
+import "slices"
+
+// Descriptor is all that the rest of the program asks about a backend. The
+// engine's conformance test proves it on the real thing.
+type Descriptor struct {
+	// Name is Terraform's name for it.
+	Name string
+	// Tools are those that have this backend.
+	Tools []string
+	// Server names the program that it needs besides the tool, if any.
+	Server string
+	// TableServer names the program that a state with "table: true" needs. Without
+	// one, the backend has no lock table.
+	TableServer string
+	// Clients are programs that help a learner look at it. No lab needs them.
+	Clients []Client
+	// References are the names that can follow "backend." in a lab's {{reference}}.
+	References []string
+	// Variables are those of its environment variables that labs and lessons can rely on.
+	Variables []string
+	Lock      Lock
+}
+
+// Client is an optional program, and what doctor advises when it is missing.
+type Client struct{ Name, Advice string }
+
+// All returns the backends in the order in which they are listed to users.
+func All() []Descriptor {
+	both := []string{"terraform", "tofu"}
+	return []Descriptor{
+		{Name: "local", Tools: both, Lock: Lock{ShowsHolder: true}},
+		{
+			Name: "azurerm", Tools: both, Server: "azurite",
+			Clients:    []Client{{"az", "curl will do instead; to use it on azurerm, install the Azure CLI"}},
+			References: []string{"host", "secret", "sas"},
+			Variables:  []string{"STATE_URL", "CONTAINER_URL", "SAS", "ARM_ACCESS_KEY"},
+			Lock:       Lock{OutlivesHolder: true, Forceable: true, ShowsHolder: true},
+		},
+		{
+			Name: "pg", Tools: both, Server: "postgres",
+			Clients:    []Client{{"psql", "a native Postgres brings its own, but for one in a container, install postgresql-client"}},
+			References: []string{"url", "port", "secret"},
+			Variables:  []string{"PG_CONN_STR"},
+		},
+		{
+			Name: "s3", Tools: both, TableServer: "dynalite",
+			References: []string{"host", "user", "secret"},
+			Variables:  []string{"STATE_URL", "BUCKET_URL"},
+			Lock:       Lock{OutlivesHolder: true, Forceable: true, ShowsHolder: true},
+		},
+		{
+			Name: "http", Tools: both,
+			References: []string{"host", "secret"},
+			Variables:  []string{"STATE_URL", "TF_HTTP_USERNAME", "TF_HTTP_PASSWORD"},
+			Lock:       Lock{OutlivesHolder: true, Forceable: true, ShowsHolder: true},
+		},
+	}
+}
+
+// Named returns a backend's descriptor, or the zero value if there is no such backend.
+func Named(name string) Descriptor {
+	all := All()
+	if i := slices.IndexFunc(all, func(d Descriptor) bool { return d.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return Descriptor{}
+}
+
+// Names returns the name of every backend.
+func Names() []string { return Where(func(Descriptor) bool { return true }) }
+
+// Where returns the names of the backends that pass a test.
+func Where(test func(Descriptor) bool) []string {
+	var names []string
+	for _, d := range All() {
+		if test(d) {
+			names = append(names, d.Name)
+		}
+	}
+	return names
+}
