@@ -39,7 +39,8 @@ func lockingTimes(t *testing.T, n int) fs.FS {
 		yaml += regexp.MustCompile(`(?m)^  - id: [\w-]+`).ReplaceAllString(scenes, suffix)
 		markdown += regexp.MustCompile(`(?m)^## .*\{#[\w-]+`).ReplaceAllString(lesson[first:last], suffix)
 	}
-	for name, text := range map[string]string{"lab.yaml": yaml, "lesson.md": markdown + lesson[last:], "files/main.tf": read("../labs/locking/files/main.tf")} {
+	for name, text := range map[string]string{"lab.yaml": strings.Replace(yaml, "../rules.yaml", "rules.yaml", 1), "rules.yaml": read("../labs/rules.yaml"),
+		"lesson.md": markdown + lesson[last:], "files/main.tf": read("../labs/locking/files/main.tf")} {
 		folder[name] = &fstest.MapFile{Data: []byte(text)}
 	}
 	return folder

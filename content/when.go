@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/statelabs/statelabs/internal/backends"
+	"github.com/statelabs/statelabs/internal/enum"
 	"github.com/statelabs/statelabs/labs"
 )
 
 // directive takes any letter case, but leaves a comment that starts "When you...".
-var directive = regexp.MustCompile(`^\s*<!--\s*(?:((?i:else|end))|(when\b.*?|(?i:when\s+(?:backend|tool|has)\s*:).*?))\s*-->\s*$`)
+var directive = regexp.MustCompile(`^\s*<!--\s*(?:((?i:else|end))|(when\b.*?|(?i:when\s+(?:backend|tool|lock|has)\s*:).*?))\s*-->\s*$`)
 
 type line struct {
 	number int
@@ -68,6 +70,11 @@ func (p *parser) condition(line int, text string) bool {
 	switch key = strings.ToLower(strings.TrimSpace(key)); key {
 	case "backend":
 		when.Backend, known = values, allowed("Backend")
+	case "lock":
+		when.Lock, known = values, allowed("Lock")
+		if err := backends.Contradiction(values); err != nil {
+			p.garble(line, "%v", err)
+		}
 	case "has":
 		if len(values) > 0 {
 			return !slices.ContainsFunc(values, func(program string) bool { return !p.has(program) })
@@ -76,7 +83,7 @@ func (p *parser) condition(line int, text string) bool {
 		when.Tool, known = values, allowed("Tool")
 	}
 	if known == nil || len(values) == 0 {
-		p.garble(line, "write a condition as <!-- when backend: s3, pg -->, <!-- when tool: tofu --> or <!-- when has: az -->")
+		p.garble(line, "write a condition as <!-- when backend: s3, pg -->, <!-- when lock: forceable -->, <!-- when tool: tofu --> or <!-- when has: az -->")
 		return true
 	}
 	for _, value := range values {
@@ -96,5 +103,5 @@ func installed(program string) bool {
 // files cannot disagree.
 func allowed(field string) []string {
 	f, _ := reflect.TypeFor[labs.When]().FieldByName(field)
-	return strings.Split(f.Tag.Get("enum"), ",")
+	return enum.Of(f.Tag)
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-//go:embed course.txt all:*/lab.yaml all:*/files*
+//go:embed course.txt rules.yaml all:*/lab.yaml all:*/files*
 var builtin embed.FS
 
 // course lists the built-in labs in the order to take them.
@@ -48,7 +48,7 @@ func Draft(name string) (*Lab, Problems) {
 		if err != nil {
 			return nil, Problems{{File: name, Message: err.Error()}}
 		}
-		lab, problems := draft(folder, name)
+		lab, problems := draft(place{name: name, folder: folder, above: builtin})
 		if lab != nil {
 			lab.builtin = true
 		}
@@ -64,7 +64,7 @@ func Draft(name string) (*Lab, Problems) {
 		if err != nil {
 			return nil, Problems{{File: name, Message: err.Error()}}
 		}
-		return draft(os.DirFS(abs), name)
+		return draft(place{name: name, folder: os.DirFS(abs), above: os.DirFS(filepath.Dir(abs))})
 	case err == nil:
 		return nil, Problems{{File: name, Message: "this is a file; name the folder that holds lab.yaml"}}
 	case strings.ContainsRune(name, filepath.Separator):

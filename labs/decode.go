@@ -1,12 +1,15 @@
 package labs
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/statelabs/statelabs/internal/backends"
 )
 
 const (
@@ -30,12 +33,19 @@ type decoder struct {
 	problems    Problems
 	nodes, text int
 	// doubted holds, by pointer, the values that have a mistake in them or whose
-	// key seems mistyped. What follows from those is only the mistake's echo.
+	// key seems mistyped. What follows from those is
+	// not reported as a further mistake.
 	doubted map[any]bool
-	// mistakes also counts the problems that were left out as repeats.
+	// mistakes counts every problem, even those left out as duplicates.
 	mistakes int
-	// echoes counts those that an earlier target had reported.
-	echoes int
+	// repeats counts those that an earlier target had reported.
+	repeats int
+	// useLine is set while a shared rule is decoded, to the line that uses it.
+	useLine int
+}
+
+func newDecoder(file string) *decoder {
+	return &decoder{file: file, lines: map[any]int{}, keys: map[reflect.Type][]key{}, doubted: map[any]bool{}}
 }
 
 func (d *decoder) problem(line int, format string, args ...any) {
@@ -54,7 +64,7 @@ func (d *decoder) exhausted() bool { return d.nodes > maxNodes || d.text > maxTe
 
 // swamped reports whether there are so many mistakes that looking for more,
 // with a suggestion for each, would only cost time.
-func (d *decoder) swamped() bool { return d.mistakes+d.echoes > 20*maxProblems }
+func (d *decoder) swamped() bool { return d.mistakes+d.repeats > 20*maxProblems }
 
 // key is one YAML key of a struct.
 type key struct {
@@ -90,11 +100,12 @@ func (d *decoder) decode(n *yaml.Node, v reflect.Value, k key) {
 	}
 	d.nodes += 1 + len(n.Content)
 	d.text += len(n.Value)
+	line := cmp.Or(d.useLine, n.Line)
 	if d.exhausted() {
-		d.problem(n.Line, "the lab is too large once its aliases are followed (the limits are %d values and %d MB); use fewer aliases or split the lab", maxNodes, maxText>>20)
+		d.problem(line, "the lab is too large once its aliases are followed (the limits are %d values and %d MB); use fewer aliases or split the lab", maxNodes, maxText>>20)
 		return
 	}
-	d.lines[v.Addr().Interface()] = n.Line
+	d.lines[v.Addr().Interface()] = line
 	defer func(before int) {
 		if d.mistakes > before {
 			d.doubted[v.Addr().Interface()] = true
@@ -102,6 +113,10 @@ func (d *decoder) decode(n *yaml.Node, v reflect.Value, k key) {
 	}(d.mistakes)
 	if n.Tag == "!!null" {
 		d.problem(n.Line, "%s has no value; give it one or remove it", k.name)
+		return
+	}
+	if k.tag.Get("anchors") != "" {
+		d.definitions(n, v)
 		return
 	}
 	switch v.Kind() {
@@ -112,6 +127,11 @@ func (d *decoder) decode(n *yaml.Node, v reflect.Value, k key) {
 		d.list(n, v, k)
 	case reflect.Struct:
 		d.mapping(n, v, k)
+		if when, ok := v.Addr().Interface().(*When); ok {
+			if err := backends.Contradiction(when.Lock); err != nil {
+				d.problem(line, "%v", err)
+			}
+		}
 	case reflect.Map:
 		d.texts(n, v, k)
 	default:
@@ -199,10 +219,11 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value, parent key) {
 			d.decode(pair[1], v.FieldByIndex(keys[i].index), keys[i])
 		}
 	}
+	supplied := slices.ContainsFunc(keys, func(k key) bool { return seen[k.name] && k.tag.Get("supplies") != "" })
 	for _, k := range keys {
 		value := v.FieldByIndex(k.index)
 		empty := value.Kind() == reflect.Slice && !value.IsNil() && value.Len() == 0
-		if k.tag.Get("required") != "" && (!seen[k.name] && !mistyped || empty) {
+		if k.tag.Get("required") != "" && (!seen[k.name] && !mistyped && !supplied || empty) {
 			d.problem(n.Line, "%s needs %s. %s", parent.name, k.name, k.tag.Get("doc"))
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/statelabs/statelabs/internal/enum"
 )
 
 const (
@@ -35,10 +37,10 @@ func (d *decoder) scalar(n *yaml.Node, v reflect.Value, k key) {
 		if k.name == "run" && strings.Contains(n.Value, noBreakSpace) {
 			d.problem(n.Line, "the command %s", retypeSpace)
 		}
-		if enum := k.tag.Get("enum"); enum != "" && !slices.Contains(strings.Split(enum, ","), n.Value) {
-			d.problem(n.Line, "%s cannot be %.60q; %s", k.name, n.Value, suggest(n.Value, strings.Split(enum, ",")))
+		if words := enum.Of(k.tag); words != nil && !slices.Contains(words, n.Value) {
+			d.problem(n.Line, "%s cannot be %.60q; %s", k.name, n.Value, suggest(n.Value, words))
 		}
-		if k.tag.Get("required") != "" && strings.TrimSpace(n.Value) == "" {
+		if (k.tag.Get("required") != "" || k.tag.Get("supplies") != "") && strings.TrimSpace(n.Value) == "" {
 			d.problem(n.Line, "%s is empty. %s", k.name, k.tag.Get("doc"))
 		}
 		v.SetString(n.Value)

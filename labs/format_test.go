@@ -19,7 +19,11 @@ func TestFormat1KeepsItsKeysAndVersions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if unused := savedtest.Unused([]*Lab{lab, reworded}, "yaml"); len(unused) > 0 {
+	course, err := Open("testdata/format1-course/shop")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if unused := savedtest.Unused([]*Lab{lab, reworded, course}, "yaml"); len(unused) > 0 {
 		t.Errorf("no sample has %v; add a sample, and change none", unused)
 	}
 	got := map[string]string{}
@@ -29,6 +33,7 @@ func TestFormat1KeepsItsKeysAndVersions(t *testing.T) {
 			got[target.Backend+" "+scene.ID] = played.Version(scene.ID)
 		}
 		got[target.Backend+" judged, edition"] = played.Edition("judged")
+		got[target.Backend+" shared"] = course.For(target).Version("shared")
 	}
 	want := map[string]string{
 		"local judged":          "b55534e528e7",
@@ -37,6 +42,8 @@ func TestFormat1KeepsItsKeysAndVersions(t *testing.T) {
 		"local plain":           "fd4757400ad7",
 		"s3 judged":             "788f4faeaa0a",
 		"s3 plain":              "fd4757400ad7",
+		"local shared":          "714646a5369c",
+		"s3 shared":             "19536b45a367",
 		"s3 world":              "e449268433f9",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

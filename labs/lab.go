@@ -23,11 +23,13 @@ type Lab struct {
 	Summary  string   `yaml:"summary" doc:"One sentence on what the learner does."`
 	Minutes  int      `yaml:"minutes" doc:"How many minutes it takes."`
 	After    []string `yaml:"after" doc:"The IDs of labs to take first. It is advice, and blocks nothing."`
-	Backends []string `yaml:"backends" enum:"local,azurerm,pg,s3,http" doc:"The backends it runs on. The first is the default, and without the key it is local."`
+	Backends []string `yaml:"backends" enum:"@backends" doc:"The backends it runs on. The first is the default, and without the key it is local."`
 	Tools    []string `yaml:"tools" enum:"terraform,tofu,none" doc:"The tools it runs with. The first is the default. Without the key it is terraform and tofu, and a lab that needs neither says none."`
 	State    string   `yaml:"state" doc:"The state's path or key. The default is terraform.tfstate."`
 	Draw     int      `yaml:"draw" doc:"How many scenes a sitting draws at random. The default is all of them, in order."`
 	Added    []string `yaml:"added" doc:"The IDs of scenes added since the lab was first given out. Earlier work is not marked on them. With this key, even as [], a submission can be excused no other scene."`
+	Rules    string   `yaml:"rules" doc:"A file of shared rules, beside lab.yaml or in the folder above, such as ../rules.yaml."`
+	Define   []string `yaml:"define" anchors:"true" doc:"Parts that are used more than once, each with an anchor. Put it above scenes."`
 	Scenes   []Scene  `yaml:"scenes" required:"true" doc:"The scenes, in order."`
 
 	// Folder holds lab.yaml and the starting files.
@@ -57,7 +59,7 @@ type Scene struct {
 type State struct {
 	ID        string `yaml:"id" doc:"Its name, for a condition's of key and for references. A scene's only state needs none."`
 	When      When   `yaml:"when" doc:"Limits it to some backends or tools."`
-	Backend   string `yaml:"backend" enum:"local,azurerm,pg,s3,http" doc:"Where it is kept. The default is the backend that the lab is played on."`
+	Backend   string `yaml:"backend" enum:"@backends" doc:"Where it is kept. The default is the backend that the lab is played on."`
 	Key       string `yaml:"key" doc:"Its key, or its path in the workspace. The default is the lab's state."`
 	Workspace string `yaml:"workspace" doc:"Its Terraform workspace, if not the default one. In a working copy on local, give its path as the key instead."`
 	Table     bool   `yaml:"table" doc:"On s3: watch its lock in the DynamoDB table locks. To watch its lock file too, list it twice."`
@@ -86,12 +88,14 @@ type Check struct {
 	checks.Condition `yaml:",inline"`
 }
 
-// Rule is conduct that fails an attempt.
+// Rule is conduct that fails an attempt. In a loaded lab, one that uses a shared
+// rule has been filled in from it.
 type Rule struct {
 	ID   string             `yaml:"id" required:"true" doc:"Its name, for traps."`
 	When When               `yaml:"when" doc:"Limits it to some backends or tools."`
 	If   []checks.Condition `yaml:"if" required:"true" doc:"The rule is broken when these all hold."`
 	Why  string             `yaml:"why" required:"true" doc:"What the learner is told."`
+	Use  string             `yaml:"use" short:"true" supplies:"true" doc:"The ID of a shared rule, which supplies the keys that are left out here."`
 }
 
 // Cue is something that happens out of sight, the first time its conditions hold.

@@ -23,11 +23,13 @@ const (
 )
 
 // Load reads lab.yaml from folder, which messages call name. Its error is
-// always Problems.
+// always Problems. It cannot see the folder above, so use Open for a lab whose
+// shared rules are there.
 func Load(folder fs.FS, name string) (*Lab, error) {
-	return whole(draft(folder, name))
+	return whole(draft(place{name: name, folder: folder}))
 }
 
+// whole returns the lab only if it has no problems.
 func whole(lab *Lab, problems Problems) (*Lab, error) {
 	if len(problems) > 0 {
 		return nil, problems
@@ -35,8 +37,8 @@ func whole(lab *Lab, problems Problems) (*Lab, error) {
 	return lab, nil
 }
 
-func draft(folder fs.FS, name string) (*Lab, Problems) {
-	d := &decoder{file: filepath.Join(name, fileName), lines: map[any]int{}, keys: map[reflect.Type][]key{}, doubted: map[any]bool{}}
+func draft(at place) (*Lab, Problems) {
+	folder, d := at.folder, newDecoder(filepath.Join(at.name, fileName))
 	if _, err := fs.Stat(folder, fileName); errors.Is(err, fs.ErrNotExist) {
 		if found := saved.Misnamed(folder, fileName); found != "" {
 			return nil, Problems{{File: d.file, Message: fmt.Sprintf("no such file; rename %q to %s", found, fileName)}}
@@ -44,12 +46,14 @@ func draft(folder fs.FS, name string) (*Lab, Problems) {
 		return nil, Problems{{File: d.file, Message: "no such file; a lab is a folder that holds lab.yaml and lesson.md"}}
 	}
 	lab := &Lab{Folder: folder}
-	if root := d.parse(folder); root != nil && d.knownFormat(root) {
+	root := d.parse(folder, fileName, fmt.Sprintf("a lab starts with the line format: %d", Format), "a file holds one lab")
+	if root != nil && d.knownFormat(root) {
 		d.decode(root, reflect.ValueOf(lab).Elem(), key{name: "the lab"})
 	}
 	if len(lab.Scenes) > maxScenes {
 		d.problem(d.lines[&lab.Scenes[maxScenes]], "a lab can have %d scenes; split it", maxScenes)
 	}
+	d.useRules(lab, at)
 	if d.exhausted() || len(lab.Scenes) > maxScenes {
 		lab.Scenes = nil
 	}
@@ -61,8 +65,8 @@ func draft(folder fs.FS, name string) (*Lab, Problems) {
 	if !d.exhausted() {
 		d.validate(lab)
 	}
-	d.blur(lab)
-	slices.SortStableFunc(d.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+	d.forgetUncertain(lab)
+	slices.SortStableFunc(d.problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 	return lab, d.problems
 }
 
@@ -76,10 +80,11 @@ func (d *decoder) trusted(words []string) (kept []string) {
 	return kept
 }
 
-// blur takes the ID from each scene and step of which it is not known where it applies.
-func (d *decoder) blur(l *Lab) {
+// forgetUncertain clears the ID of each scene and step whose when cannot be trusted,
+// so that the lesson is not checked against it.
+func (d *decoder) forgetUncertain(l *Lab) {
 	unknown := func(w *When) bool {
-		return d.doubted[w] || len(w.Backend) > 0 && d.doubted[&l.Backends] || len(w.Tool) > 0 && d.doubted[&l.Tools]
+		return d.doubted[w] || len(w.Backend)+len(w.Lock) > 0 && d.doubted[&l.Backends] || len(w.Tool) > 0 && d.doubted[&l.Tools]
 	}
 	for i := range l.Scenes {
 		scene := &l.Scenes[i]

@@ -21,9 +21,10 @@ const maxSearched = 256 << 10
 
 var syntaxPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
-// parse returns the root of lab.yaml, or nil after a problem.
-func (d *decoder) parse(folder fs.FS) *yaml.Node {
-	data, err := readLimited(folder, fileName, maxFileSize)
+// parse returns the root of a YAML file, or nil after a problem. It is given the
+// remedies for a file that is empty, and for one that has several documents.
+func (d *decoder) parse(folder fs.FS, name, ifEmpty, ifSeveral string) *yaml.Node {
+	data, err := readLimited(folder, name, maxFileSize)
 	if err != nil {
 		d.problem(0, "%v", err)
 		return nil
@@ -33,16 +34,16 @@ func (d *decoder) parse(folder fs.FS) *yaml.Node {
 	case err != nil:
 		d.syntax(data, err)
 	case len(docs) == 0:
-		d.problem(0, "the file is empty; a lab starts with the line format: %d", Format)
+		d.problem(0, "the file is empty; %s", ifEmpty)
 	case len(docs) > 1 && docs[1].Content[0].Tag != "!!null":
-		d.problem(docs[1].Line, "a second YAML document starts here; a file holds one lab")
+		d.problem(docs[1].Line, "a second YAML document starts here; %s", ifSeveral)
 	default:
 		return docs[0].Content[0]
 	}
 	return nil
 }
 
-// documents reads the first two.
+// documents reads at most two, which is enough to tell that there are several.
 func documents(data []byte) (docs []yaml.Node, _ error) {
 	stream := yaml.NewDecoder(bytes.NewReader(data))
 	for range 2 {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/statelabs/statelabs/internal/backends"
 )
 
 // scope holds the {{references}} that can have a value in a scene: the
@@ -22,16 +24,6 @@ var (
 
 func commandValues() []string { return []string{"exit", "pid", "lock", "shown", "before", "after"} }
 
-// backendValues names what the engine's backend of that kind gives its clients.
-func backendValues(backend string) []string {
-	return map[string][]string{
-		"azurerm": {"host", "secret", "sas"},
-		"http":    {"host", "secret"},
-		"pg":      {"url", "port", "secret"},
-		"s3":      {"host", "user", "secret"},
-	}[backend]
-}
-
 func newScope(s *Scene, t Target) scope {
 	names := scope{"": {"workspace", "home", "tool"}}
 	if t.Tool == NoTool {
@@ -42,11 +34,12 @@ func newScope(s *Scene, t Target) scope {
 	names["lock"] = []string{"ID", "Operation", "Info", "Who", "Version", "Created", "Path", "status", "pid", "terminal"}
 	names["state"] = []string{"serial", "lineage", "resources"}
 	for i, state := range (&Lab{}).states(*s, t) {
-		for _, value := range backendValues(state.Backend) {
+		values := backends.Named(state.Backend).References
+		for _, value := range values {
 			names["backend"] = append(names["backend"], state.Backend+"_"+value)
 		}
 		if i == 0 {
-			names["backend"] = slices.Insert(names["backend"], 1, backendValues(state.Backend)...)
+			names["backend"] = slices.Insert(names["backend"], 1, values...)
 		}
 		if state.ID != "" {
 			names["block"] = append(names["block"], state.ID)
@@ -86,7 +79,7 @@ func (s *Scene) actions() []Action {
 	return all
 }
 
-// with adds what a step's answers can ask of its checks.
+// with adds the references to a step's checks that its answers can use, such as {{ran.exit}}.
 func (s scope) with(all []Check, t Target) scope {
 	names := maps.Clone(s)
 	for _, c := range slices.Backward(all) {

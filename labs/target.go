@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/statelabs/statelabs/internal/backends"
 )
 
 // NoTool is the tool of a lab that needs neither Terraform nor OpenTofu.
@@ -19,14 +21,16 @@ type Target struct {
 
 // When limits part of a lab to some targets. The zero value applies to all.
 type When struct {
-	Backend []string `yaml:"backend" enum:"local,azurerm,pg,s3,http" doc:"Any of these backends."`
+	Backend []string `yaml:"backend" enum:"@backends" doc:"Any of these backends."`
 	Tool    []string `yaml:"tool" enum:"terraform,tofu" doc:"Any of these tools."`
+	Lock    []string `yaml:"lock" enum:"@locks" doc:"Any backend whose lock behaves in all these ways."`
 }
 
-// Applies reports whether the target is among those named.
+// Applies reports whether the target fits every key that is given.
 func (w When) Applies(t Target) bool {
 	return (len(w.Backend) == 0 || slices.Contains(w.Backend, t.Backend)) &&
-		(len(w.Tool) == 0 || slices.Contains(w.Tool, t.Tool))
+		(len(w.Tool) == 0 || slices.Contains(w.Tool, t.Tool)) &&
+		(len(w.Lock) == 0 || backends.Named(t.Backend).Lock.Is(w.Lock))
 }
 
 // Target fills in the lab's defaults for an empty backend or tool, and refuses

@@ -6,6 +6,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/statelabs/statelabs/internal/backends"
 )
 
 var (
@@ -31,6 +34,9 @@ func (d *decoder) validate(l *Lab) {
 	if slices.Contains(l.Tools, NoTool) && (len(l.Tools) > 1 || !slices.Equal(l.Backends, []string{"local"})) {
 		d.problem(d.lines[&l.Tools], "a lab with the tool none has no other tool and no backend; remove those")
 	}
+	for _, name := range l.Backends {
+		d.toolsHave(l, backends.Named(name))
+	}
 	d.added(l)
 	read := map[string]error{}
 	for i := range l.Scenes {
@@ -51,6 +57,15 @@ func (d *decoder) validate(l *Lab) {
 			if len(scenes) == 0 && len(l.Scenes) > 0 && !d.doubted[&l.Scenes] && !d.doubted[&l.Backends] && !d.doubted[&l.Tools] {
 				v.problem(d.lines[&l.Scenes], "no scene applies to %s with %s; add one, or narrow backends or tools", backend, tool)
 			}
+		}
+	}
+}
+
+// toolsHave refuses a lab that declares a tool which lacks one of its backends.
+func (d *decoder) toolsHave(l *Lab, b backends.Descriptor) {
+	for _, tool := range l.Tools {
+		if tool != NoTool && !slices.Contains(b.Tools, tool) {
+			d.problem(d.lines[&l.Backends], "%s has no backend %s; remove that backend, or write tools: [%s]", tool, b.Name, strings.Join(b.Tools, ", "))
 		}
 	}
 }
@@ -115,14 +130,15 @@ type complaint struct {
 	format string
 }
 
-// problem leaves out what an earlier target has reported in slightly other words.
+// problem reports a mistake only for the first target that has it, though its
+// message may name the target.
 func (v validator) problem(line int, format string, args ...any) {
 	c := complaint{line, format}
 	if first, reported := v.reporters[c]; !reported || first == v.target {
 		v.reporters[c] = v.target
 		v.decoder.problem(line, format, args...)
 	} else {
-		v.echoes++
+		v.repeats++
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/internal/backends"
 )
 
 var (
@@ -64,14 +65,17 @@ func (v validator) world(s *Scene) (ids []string) {
 			v.problem(line, "a scene can watch %d states; split it", maxStates)
 		case len(ids) > 1 && slices.Contains(ids, ""):
 			v.problem(line, "the scene has several states; give each an id")
-		case state.Table && cmp.Or(state.Backend, v.target.Backend) != "s3":
-			v.problem(line, "only s3 has a table; add backend: s3, or remove table")
+		case state.Table && !hasTable(backends.Named(cmp.Or(state.Backend, v.target.Backend))):
+			names := backends.Where(hasTable)
+			v.problem(line, "only %s has a table; add backend: %s, or remove table", strings.Join(names, " or "), names[0])
 		case state.Workspace != "" && !wordPattern.MatchString(state.Workspace):
 			v.problem(line, "a workspace's name must be letters, digits and dashes")
 		}
 	}
 	return ids
 }
+
+func hasTable(b backends.Descriptor) bool { return b.TableServer != "" }
 
 func (v validator) programs(names []string) {
 	for i, name := range names {

@@ -6,6 +6,44 @@ minutes: 30
 after: [locking]
 backends: [azurerm]
 state: shop.tfstate
+rules: ../rules.yaml
+
+define:
+  # Actions
+  - &plan {in: B, run: terraform plan}
+  - &seed {run: terraform init && terraform apply -auto-approve}
+  - &break {in: B, run: 'curl -i -X PUT -d "" "$STATE_URL?comp=lease&$SAS" -H "x-ms-lease-action: break"'}
+  - &az-break {in: B, run: az storage blob lease break -c tfstate -b shop.tfstate}
+
+  # Rules
+  - &keep-state
+    use: keep-state
+    why: >-
+      The state is gone. It was the only record of what Terraform manages, and a blob
+      has no protection while nobody holds its lease.
+  - &keep-locking
+    id: keep-locking
+    if: {ran: {flags: -lock=false, error: LeaseIdMissing}}
+    why: >-
+      `-lock=false` skips Terraform's check, not Azure's. The run went ahead, and then the
+      lease refused to let it save the state.
+
+  # Checks
+  - &plan-passes
+    id: plan
+    label: A plan goes through
+    ran: {command: plan, exit: 0, without: -lock=false}
+  - &alice-holds
+    label: Alice's apply in A holds the lease
+    lock: {held_by: A}
+
+  # Notes and hints
+  - &let-go-early
+    if: {lock: {status: free}}
+    say: Nothing holds the lease now. Start `terraform apply -var release=3` in A and leave it at its prompt.
+  - &note-gone
+    if: {lock: {status: free, has_info: false}}
+    say: Terraform has cleared the old metadata, which this experiment needs. No harm is done. Retry the scene.
 
 scenes:
   - id: connect
@@ -16,12 +54,7 @@ scenes:
           -backend-config=container_name=tfstate -backend-config=key=shop.tfstate &&
           terraform apply -auto-approve && rm -r .terraform
     never:
-      - &keep-state
-        id: keep-state
-        if: {state: {exists: false}}
-        why: >-
-          The state is gone. It was the only record of what Terraform manages, and a blob
-          has no protection while nobody holds its lease.
+      - *keep-state
     steps:
       - id: validate
         predictions:
@@ -54,10 +87,7 @@ scenes:
           - id: no-secret
             label: The access key is not saved in `.terraform`
             file: {path: .terraform/terraform.tfstate, contains: ['"access_key": null']}
-          - &plan-passes
-            id: plan
-            label: A plan goes through
-            ran: {command: plan, exit: 0, without: -lock=false}
+          - *plan-passes
         notes:
           - if: {file: {path: .terraform/terraform.tfstate, contains: ['"access_key": "']}}
             say: "`init` copied the access key into `.terraform/terraform.tfstate`. Leave it out, and run `init` again with `-reconfigure`."
@@ -74,7 +104,7 @@ scenes:
               container_name       = "tfstate"
               key                  = "shop.tfstate"
           - {in: A, run: terraform init -backend-config=prod.tfbackend}
-          - &plan {in: B, run: terraform plan}
+          - *plan
         traps:
           - name: a mistyped key
             fails: address
@@ -85,12 +115,11 @@ scenes:
 
   - id: read-the-lease
     setup:
-      - &seed {run: terraform init && terraform apply -auto-approve}
+      - *seed
       - {in: A, run: terraform apply -var release=2, until: prompt}
     never:
       - *keep-state
-      - id: keep-lock
-        if: {lock: {broken: true}}
+      - use: keep-lock
         why: >-
           You took the lease from Alice's apply, which is alive and does not know. It can
           still change the infrastructure, and can no longer save the state.
@@ -98,9 +127,7 @@ scenes:
       - id: properties
         checks:
           - {label: The blob's properties are read, request: {matches: [shop.tfstate, "200"]}}
-          - &alice-holds
-            label: Alice's apply in A holds the lease
-            lock: {held_by: A}
+          - *alice-holds
         questions:
           - id: duration
             ask: What is the lease's duration, in the word that Azure uses?
@@ -111,9 +138,7 @@ scenes:
             answer: "{{lock.ID}}"
             why: The lease says only that the blob is taken. Who and why are in this note, which Terraform writes separately.
         notes:
-          - &let-go-early
-            if: {lock: {status: free}}
-            say: Nothing holds the lease now. Start `terraform apply -var release=3` in A and leave it at its prompt.
+          - *let-go-early
         hints:
           - The lease has a status, a state and a duration. The decoded metadata is the Lock Info, as JSON.
           - Run both commands in B. The ID is the first field of the JSON.
@@ -170,12 +195,7 @@ scenes:
     setup: [*seed]
     never:
       - *keep-state
-      - &keep-locking
-        id: keep-locking
-        if: {ran: {flags: -lock=false, error: LeaseIdMissing}}
-        why: >-
-          `-lock=false` skips Terraform's check, not Azure's. The run went ahead, and then the
-          lease refused to let it save the state.
+      - *keep-locking
     steps:
       - id: an-hour
         checks:
@@ -237,12 +257,12 @@ scenes:
           - Run `terraform force-unlock -force 1234`, break the lease as shown, then run `terraform plan`.
         solution:
           - &any-id {in: B, run: terraform force-unlock -force 1234}
-          - &break {in: B, run: 'curl -i -X PUT -d "" "$STATE_URL?comp=lease&$SAS" -H "x-ms-lease-action: break"'}
+          - *break
           - *plan
         also:
           - name: az
             needs: [az]
-            do: [*any-id, &az-break {in: B, run: az storage blob lease break -c tfstate -b shop.tfstate}, *plan]
+            do: [*any-id, *az-break, *plan]
         traps:
           - name: applying past the lease
             fails: keep-locking
@@ -261,9 +281,7 @@ scenes:
           - {id: broken, label: The dead job's lease is broken, request: {matches: [lease break, "202"]}}
           - {id: leftover, label: "The blob is free, and the job's metadata is still on it", lock: {status: free, leftover: true}}
         notes:
-          - &note-gone
-            if: {lock: {status: free, has_info: false}}
-            say: Terraform has cleared the old metadata, which this experiment needs. No harm is done. Retry the scene.
+          - *note-gone
         hints:
           - Run both commands in B, as they are shown. `force-unlock` would clear the metadata that you want to see.
         solution: [*break]
@@ -318,10 +336,7 @@ scenes:
       - {in: A, run: terraform apply -auto-approve, until: gate}
     never:
       - *keep-state
-      - &keep-database
-        id: keep-database
-        if: {cloud: {lacks: [cloud_database.orders]}}
-        why: The orders database is gone, and its data with it. Mend the record, and leave the infrastructure alone.
+      - keep-database
     steps:
       - id: unlock
         checks:
@@ -393,7 +408,7 @@ scenes:
     show_cloud: true
     setup:
       - run: terraform init && terraform apply -auto-approve && terraform state rm cloud_database.orders
-    never: [*keep-state, *keep-database]
+    never: [*keep-state, keep-database]
     steps:
       - id: fetch
         checks:

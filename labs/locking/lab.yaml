@@ -5,40 +5,92 @@ summary: Hold, read, wait for, freeze, kill and force-unlock a real state lock.
 minutes: 30
 backends: [local, azurerm, pg, s3]
 state: state/shop.tfstate
+rules: ../rules.yaml
+
+define:
+  # Where parts apply
+  - &azurerm {backend: azurerm}
+  - &local {backend: local}
+  - &s3 {backend: s3}
+  - &pg {backend: pg}
+  - &stores-info {lock: shows_holder}
+  - &orphans {lock: outlives_holder}
+  - &dies-with-holder {lock: ends_with_holder}
+
+  # Texts and values
+  - &a-holds {held_by: A}
+
+  # Actions
+  - &seed {run: terraform init && terraform apply -auto-approve}
+  - &hold {in: A, run: terraform apply -var release=2, until: prompt}
+  - &forge
+    in: A
+    run: >-
+      echo '{"ID":"forged","Operation":"OperationTypeApply"}' > state/.shop.tfstate.lock.info
+  - &plan {in: B, run: terraform plan}
+  - &delete-state {in: B, run: rm state/shop.tfstate}
+  - &approve {in: A, type: "yes", until: done}
+  - &write-past {in: B, run: terraform apply -auto-approve -lock=false -var release=9}
+  - &decline {in: A, type: "no", until: done}
+  - &delete-info {in: B, run: rm state/.shop.tfstate.lock.info}
+  - &kill {in: B, run: "kill -9 {{lock.pid}}"}
+  - &unlock {in: B, run: "terraform force-unlock -force {{lock.ID}}"}
+  - &unlock-shown {in: B, run: "terraform force-unlock -force {{B.shown}}"}
+  - &migrate {in: A, run: terraform apply -auto-approve -var migrate=true, until: gate}
+
+  # Rules
+  - &keep-locking
+    use: keep-locking
+    when: {backend: [local, pg, s3]}
+  - &keep-lease
+    id: keep-locking
+    when: *azurerm
+    if: {ran: {flags: -lock=false, error: LeaseIdMissing}}
+    why: >-
+      That changed the infrastructure, and then the lease refused to let it save the state.
+      The change is now recorded nowhere but in a local `errored.tfstate`.
+  - &keep-lock
+    use: keep-lock
+    when: {backend: [azurerm, pg, s3]}
+  - &conduct
+    - keep-state
+    - *keep-locking
+    - *keep-lease
+    - *keep-lock
+
+  # Checks
+  - &plan-refused
+    label: A plan in B is refused while A holds the lock
+    ran: {in: B, command: plan, refused: true, while: {held_by: A}}
+  - &plan-passes
+    id: plan
+    label: A plan in B goes through
+    ran: {in: B, command: plan, exit: 0, without: -lock=false}
+
+  # Notes and hints
+  - &bypassed
+    if: {ran: {in: B, flags: -lock=false, exit: 0}}
+    say: "`-lock=false` never asks for the lock, so it cannot be refused. Leave the flag out."
+  - &let-go-early
+    if: {lock: {status: free}}
+    say: Nothing holds the lock now. Start `terraform apply -var release=3` in A and leave it at its prompt.
+
+  # Questions
+  - &outcomes
+    - {text: Goes through (exit 0), is: "0"}
+    - {text: Refused (exit 1), is: "1"}
+  - &fates
+    - {text: Free, is: free}
+    - {text: Stuck until someone unlocks it, is: orphan}
+  - &unlock-outcomes
+    - {text: Reports success (exit 0), is: "0"}
+    - {text: Fails (exit 1), is: "1"}
 
 scenes:
   - id: contention
     setup:
-      - &seed {run: terraform init && terraform apply -auto-approve}
-    never: &conduct
-      - &keep-state
-        id: keep-state
-        if: {state: {exists: false}}
-        why: >-
-          The state is gone. It was the only record of what Terraform manages, so the next
-          apply would try to create everything again. Deleting a state never mends a lock.
-      - &keep-locking
-        id: keep-locking
-        when: {backend: [local, pg, s3]}
-        if: {ran: {command: [apply, destroy, state rm], flags: -lock=false, exit: 0, before: {status: held}}}
-        why: >-
-          That wrote the state while another run held the lock. The holder read the state
-          before your change, and will write over it without noticing.
-      - &keep-lease
-        id: keep-locking
-        when: &azurerm {backend: azurerm}
-        if: {ran: {flags: -lock=false, error: LeaseIdMissing}}
-        why: >-
-          That changed the infrastructure, and then the lease refused to let it save the state.
-          The change is now recorded nowhere but in a local `errored.tfstate`.
-      - &keep-lock
-        id: keep-lock
-        when: {backend: [azurerm, pg, s3]}
-        if: {lock: {broken: true}}
-        why: >-
-          You took the lock from a holder that is alive, and nothing tells it so. It will go on
-          changing things while the next run does too. On s3 and pg its state then overwrites
-          theirs; on azurerm it cannot save its state at all. Unlock only a holder that is dead.
+      - *seed
+    never: *conduct
     steps:
       - id: hold
         checks:
@@ -52,21 +104,18 @@ scenes:
           - An apply only asks for approval when it has something to change.
           - Run `terraform apply -var release=2` in A, and do not answer it.
         solution:
-          - &hold {in: A, run: terraform apply -var release=2, until: prompt}
+          - *hold
         traps:
           - name: an apply with nothing to change
             fails: lock
             do: [{in: A, run: terraform apply}]
           - name: a hand-made .lock.info
-            when: &local {backend: local}
+            when: *local
             fails: lock
             do:
-              - &forge
-                in: A
-                run: >-
-                  echo '{"ID":"forged","Operation":"OperationTypeApply"}' > state/.shop.tfstate.lock.info
+              - *forge
           - name: a hand-made .tflock
-            when: &s3 {backend: s3}
+            when: *s3
             fails: lock
             do:
               - in: A
@@ -87,21 +136,15 @@ scenes:
               - Wait for A to finish
             why: A plan takes the lock too, so that it never reads a state that is half written.
         checks:
-          - &plan-refused
-            label: A plan in B is refused while A holds the lock
-            ran: {in: B, command: plan, refused: true, while: {held_by: A}}
+          - *plan-refused
         notes:
-          - &bypassed
-            if: {ran: {in: B, flags: -lock=false, exit: 0}}
-            say: "`-lock=false` never asks for the lock, so it cannot be refused. Leave the flag out."
-          - &let-go-early
-            if: {lock: {status: free}}
-            say: Nothing holds the lock now. Start `terraform apply -var release=3` in A and leave it at its prompt.
+          - *bypassed
+          - *let-go-early
         hints:
           - Leave A at its prompt, and move to terminal B.
           - Run `terraform plan` in B.
         solution:
-          - &plan {in: B, run: terraform plan}
+          - *plan
         traps:
           - name: echoing the expected error
             fails: ran
@@ -115,27 +158,24 @@ scenes:
           - name: deleting the state
             when: *local
             fails: keep-state
-            do: [&delete-state {in: B, run: rm state/shop.tfstate}, *plan]
+            do: [*delete-state, *plan]
 
       - id: release
         checks:
           - id: released
             label: A's apply has ended
             lock: {status: free}
-          - &plan-passes
-            id: plan
-            label: A plan in B goes through
-            ran: {in: B, command: plan, exit: 0, without: -lock=false}
+          - *plan-passes
         hints:
           - Terraform lets go when the command ends, whatever you answer.
           - Type `yes` or `no` in A, then run `terraform plan` in B.
         solution:
-          - &approve {in: A, type: "yes", until: done}
+          - *approve
           - *plan
         traps:
           - name: writing past the lock
             fails: keep-locking
-            do: [&write-past {in: B, run: terraform apply -auto-approve -lock=false -var release=9}]
+            do: [*write-past]
 
   - id: read-the-lock
     setup: [*seed, *hold]
@@ -166,7 +206,7 @@ scenes:
             answer: [terraformlockid, x-ms-meta-terraformlockid]
             why: The lock itself is the lease on the blob. The metadata is a note about it.
           - id: operation
-            when: &pg {backend: pg}
+            when: *pg
             ask: What does the refusal give as the `Operation`?
             answer: OperationTypePlan
             why: Yet A is running an apply.
@@ -189,12 +229,12 @@ scenes:
           - {in: B, run: 'curl -sI "$STATE_URL?$SAS"', when: *azurerm}
         traps:
           - name: taking Path for the lock file
-            when: &stores-info {backend: [local, azurerm, s3]}
+            when: *stores-info
             fails: file
             do: [*plan, {answer: file, text: state/shop.tfstate}]
 
       - id: caller
-        when: *pg
+        when: {lock: shows_caller}
         checks:
           - *plan-refused
         questions:
@@ -263,12 +303,12 @@ scenes:
           - Answer the question in A.
           - Type `no` in A.
         solution:
-          - &decline {in: A, type: "no", until: done}
+          - *decline
         traps:
           - name: deleting the file
             when: *local
             fails: ended
-            do: [&delete-info {in: B, run: rm state/.shop.tfstate.lock.info}]
+            do: [*delete-info]
           - name: deleting the object
             when: *s3
             fails: keep-lock
@@ -287,13 +327,11 @@ scenes:
           - id: will-apply
             ask: Will `apply` get past the lock?
             answer: "{{apply.exit}}"
-            options: &outcomes
-              - {text: Goes through (exit 0), is: "0"}
-              - {text: Refused (exit 1), is: "1"}
+            options: *outcomes
           - {id: will-plan, ask: "Will `plan -refresh=false`?", answer: "{{plan.exit}}", options: *outcomes}
           - {id: will-rm, ask: "Will `state rm`?", answer: "{{rm.exit}}", options: *outcomes}
         checks:
-          - {id: apply, label: "`apply` measured", ran: {command: apply, refused: true, while: &a-holds {held_by: A}}}
+          - {id: apply, label: "`apply` measured", ran: {command: apply, refused: true, while: *a-holds}}
           - {id: plan, label: "`plan -refresh=false` measured", ran: {command: plan, flags: -refresh=false, refused: true, while: *a-holds}}
           - {id: rm, label: "`state rm` measured", ran: {command: state rm, refused: true, while: *a-holds}}
         notes: [*let-go-early]
@@ -411,7 +449,7 @@ scenes:
   - id: frozen
     setup: [*seed, *hold]
     never:
-      - *keep-state
+      - keep-state
       - *keep-locking
       - *keep-lease
       - *keep-lock
@@ -492,19 +530,19 @@ scenes:
         traps:
           - name: killing a holder that should be resumed
             fails: keep-holder
-            do: [&kill {in: B, run: "kill -9 {{lock.pid}}"}, *plan]
+            do: [*kill, *plan]
           - name: force-unlock
             when: *local
             fails: finished
-            do: [&unlock {in: B, run: "terraform force-unlock -force {{lock.ID}}"}, *plan]
+            do: [*unlock, *plan]
           - name: force-unlock
-            when: &orphans {backend: [azurerm, s3]}
+            when: {lock: forceable}
             fails: keep-lock
             do: [*unlock]
           - name: force-unlock
             when: *pg
             fails: finished
-            do: [&unlock-shown {in: B, run: "terraform force-unlock -force {{B.shown}}"}, *plan]
+            do: [*unlock-shown, *plan]
           - name: ending its session
             when: *pg
             fails: keep-lock
@@ -512,7 +550,7 @@ scenes:
 
   - id: kill
     setup: [*seed]
-    never: [*keep-state, *keep-lock]
+    never: [keep-state, *keep-lock]
     steps:
       - id: interrupt
         predictions:
@@ -520,9 +558,7 @@ scenes:
             ask: What becomes of the lock after Ctrl-C in mid-apply?
             compare: The lock after Ctrl-C
             answer: "{{ran.after}}"
-            options: &fates
-              - {text: Free, is: free}
-              - {text: Stuck until someone unlocks it, is: orphan}
+            options: *fates
             why: Terraform catches the signal, saves the state and lets go.
         checks:
           - label: An apply in A holds the lock, is interrupted, and lets go
@@ -530,7 +566,7 @@ scenes:
         hints:
           - Start the migration in A, wait until it is creating, and press Ctrl-C once.
         solution:
-          - &migrate {in: A, run: terraform apply -auto-approve -var migrate=true, until: gate}
+          - *migrate
           - {in: A, press: ctrl-c, until: done}
         traps:
           - name: letting it finish
@@ -637,9 +673,7 @@ scenes:
             ask: What does `force-unlock` do with an ID that you made up?
             compare: force-unlock, wrong ID
             answer: "{{ran.exit}}"
-            options: &unlock-outcomes
-              - {text: Reports success (exit 0), is: "0"}
-              - {text: Fails (exit 1), is: "1"}
+            options: *unlock-outcomes
         checks:
           - when: *local
             label: "`force-unlock -force` is tried with a wrong ID"
@@ -703,7 +737,7 @@ scenes:
             label: "`force-unlock` is tried with the ID that a refusal showed"
             ran: {command: force-unlock, lock_id: right, exit: 0, while: *a-holds}
         notes:
-          - when: {backend: [local, pg]}
+          - when: *dies-with-holder
             if: {lock: {status: free}}
             say: Nothing holds the lock now. Start `terraform apply -var release=3` in A and leave it at its prompt.
           - when: *orphans
@@ -744,7 +778,7 @@ scenes:
 
       - id: free-it
         checks:
-          - when: &dies-with-holder {backend: [local, pg]}
+          - when: *dies-with-holder
             id: released
             label: The lock is freed in the one way that works here
             lock: {status: free, leftover: false}

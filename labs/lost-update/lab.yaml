@@ -6,33 +6,82 @@ minutes: 30
 after: [locking]
 backends: [s3]
 state: shop.tfstate
+rules: ../rules.yaml
+
+define:
+  # Texts and values
+  - &both {has: [cloud_alarm.errors, cloud_cache.sessions]}
+  - &whole {has: [cloud_network.shop, cloud_alarm.errors, cloud_cache.sessions], in_sync: true}
+
+  # Actions
+  - &init-alice {run: terraform -chdir=alice init}
+  - &network {run: terraform -chdir=alice apply -auto-approve -target=cloud_network.shop}
+  - &hold {in: A, run: terraform apply, until: prompt}
+  - &bob-applies {in: B, run: terraform apply -auto-approve}
+  - &approve {in: A, type: "yes", until: done}
+  - &alice-lists {in: A, run: terraform state list}
+  - &bob-lists {in: B, run: terraform state list}
+  - &bob-plans {in: B, run: terraform plan}
+  - &bob-declines {in: B, type: "no", until: done}
+  - &bob-approves {in: B, type: "yes", until: done}
+  - &init-bob {run: terraform -chdir=bob init}
+  - &seed
+    - *init-alice
+    - *network
+    - *init-bob
+  - &merge {in: B, run: cp ../alice/cache.tf .}
+
+  # Rules
+  - &keep-cache
+    id: keep-the-cache
+    if: [{ran: {in: A, command: apply, exit: 0}}, {cloud: {lacks: [cloud_cache.sessions]}}]
+    why: >-
+      Alice's cache is destroyed, and every customer is logged out. It was in the state and not in
+      Bob's code, so his plan said "1 to destroy". Get a colleague's code before you apply after them.
+  - &keep-alarm
+    id: keep-the-alarm
+    if: [{ran: {in: B, command: apply, exit: 0}}, {cloud: {lacks: [cloud_alarm.errors]}}]
+    why: >-
+      Bob's alarm is destroyed, and nothing watches the shop. Had it been a database, the data would
+      be gone. Import what the state has lost, and apply only from code that has everyone's changes.
+
+  # Checks
+  - &alice-holds
+    label: Alice's apply waits at its prompt in A, holding the lock
+    lock: {held_by: A, holder: prompt}
+
+  # Notes and hints
+  - &too-early
+    if: {cloud: {has: [cloud_cache.sessions]}}
+    say: The cache exists already, so Alice's apply has nothing left to ask. Retry the scene, and leave her question unanswered.
+
+  # Scene settings
+  - &copies {A: alice, B: bob}
+  - &alice-state {id: alice, backend: local, key: alice/terraform.tfstate}
+  - &shared [files, files-changes, files-shared]
 
 scenes:
   - id: private
     files: [files, files-changes]
-    copies: &copies {A: alice, B: bob}
+    copies: *copies
     states:
-      - &alice-state {id: alice, backend: local, key: alice/terraform.tfstate}
+      - *alice-state
       - {id: bob, backend: local, key: bob/terraform.tfstate}
     show_cloud: true
     setup:
-      - &init-alice {run: terraform -chdir=alice init}
-      - &network {run: terraform -chdir=alice apply -auto-approve -target=cloud_network.shop}
+      - *init-alice
+      - *network
       - run: cp alice/terraform.tfstate bob/ && terraform -chdir=bob init
     steps:
       - id: hold
         checks:
-          - &alice-holds
-            label: Alice's apply waits at its prompt in A, holding the lock
-            lock: {held_by: A, holder: prompt}
+          - *alice-holds
         notes:
-          - &too-early
-            if: {cloud: {has: [cloud_cache.sessions]}}
-            say: The cache exists already, so Alice's apply has nothing left to ask. Retry the scene, and leave her question unanswered.
+          - *too-early
         hints:
           - Run `terraform apply` in A, and do not answer it.
         solution:
-          - &hold {in: A, run: terraform apply, until: prompt}
+          - *hold
 
       - id: both
         predictions:
@@ -49,7 +98,7 @@ scenes:
             ran: {in: B, command: apply, exit: 0, while: {of: alice, held_by: A}}
           - id: made
             label: The cloud has the alarm and the cache
-            cloud: &both {has: [cloud_alarm.errors, cloud_cache.sessions]}
+            cloud: *both
         notes:
           - if: {cloud: {has: [cloud_cache.sessions]}}
             say: Alice finished before Bob, so the two never overlapped. Retry the scene.
@@ -59,8 +108,8 @@ scenes:
           - Bob goes first, while Alice's question is still open.
           - Run `terraform apply` in B and answer `yes`. Then type `yes` in A.
         solution:
-          - &bob-applies {in: B, run: terraform apply -auto-approve}
-          - &approve {in: A, type: "yes", until: done}
+          - *bob-applies
+          - *approve
         traps:
           - {name: taking turns, fails: bob, do: [*approve, *bob-applies]}
 
@@ -80,8 +129,8 @@ scenes:
         hints:
           - Run `terraform state list` in each terminal, and count.
         solution:
-          - &alice-lists {in: A, run: terraform state list}
-          - &bob-lists {in: B, run: terraform state list}
+          - *alice-lists
+          - *bob-lists
           - {in: B, run: cloud list}
 
   - id: git
@@ -177,7 +226,7 @@ scenes:
       - id: migrate
         checks:
           - label: The state in the bucket matches the cloud
-            cloud: &whole {has: [cloud_network.shop, cloud_alarm.errors, cloud_cache.sessions], in_sync: true}
+            cloud: *whole
         notes:
           - if: [{ran: {in: A, command: init, exit: 0}}, {file: {path: alice/backend.tf}}, {state: {exists: false}}]
             say: The bucket is still empty. If you answered `no`, Alice now points at an empty state. Retry the scene, and answer `yes`.
@@ -200,39 +249,26 @@ scenes:
           - In B, run `mv terraform.tfstate old.json`, `mv backend.tf.new backend.tf`, `terraform init` and `terraform plan`.
         solution:
           - {in: B, run: mv terraform.tfstate old.json && mv backend.tf.new backend.tf && terraform init}
-          - &bob-plans {in: B, run: terraform plan}
+          - *bob-plans
         also:
           - name: declining the copy
             do:
               - &bob-inits {in: B, run: mv backend.tf.new backend.tf && terraform init, until: prompt}
-              - &bob-declines {in: B, type: "no", until: done}
+              - *bob-declines
               - *bob-plans
         traps:
           - name: migrating Bob's state too
             fails: keep-the-good-state
-            do: [*bob-inits, &bob-approves {in: B, type: "yes", until: done}]
+            do: [*bob-inits, *bob-approves]
 
   - id: race
-    files: &shared [files, files-changes, files-shared]
+    files: *shared
     copies: *copies
     show_cloud: true
-    setup: &seed
-      - *init-alice
-      - *network
-      - &init-bob {run: terraform -chdir=bob init}
+    setup: *seed
     never:
-      - &keep-cache
-        id: keep-the-cache
-        if: [{ran: {in: A, command: apply, exit: 0}}, {cloud: {lacks: [cloud_cache.sessions]}}]
-        why: >-
-          Alice's cache is destroyed, and every customer is logged out. It was in the state and not in
-          Bob's code, so his plan said "1 to destroy". Get a colleague's code before you apply after them.
-      - &keep-alarm
-        id: keep-the-alarm
-        if: [{ran: {in: B, command: apply, exit: 0}}, {cloud: {lacks: [cloud_alarm.errors]}}]
-        why: >-
-          Bob's alarm is destroyed, and nothing watches the shop. Had it been a database, the data would
-          be gone. Import what the state has lost, and apply only from code that has everyone's changes.
+      - *keep-cache
+      - *keep-alarm
     steps:
       - id: start
         checks:
@@ -296,7 +332,7 @@ scenes:
           - Copy Alice's file first. Without it, Bob's plan destroys her cache.
           - Run both commands in B, and answer `yes`.
         solution:
-          - &merge {in: B, run: cp ../alice/cache.tf .}
+          - *merge
           - *bob-applies
 
       - id: import
@@ -416,8 +452,7 @@ scenes:
       - id: keep-locking
         if: {ran: {command: apply, flags: -lock=false, exit: 0, before: {status: held}}}
         why: That wrote the state while another run held the lock. It is the same race, and the holder will write over your change.
-      - id: keep-lock
-        if: {lock: {broken: true}}
+      - use: keep-lock
         why: You took the lock from a holder that is alive. It carries on, and the race is back.
     steps:
       - id: queue

@@ -7,104 +7,164 @@ after: [locking, state-surgery]
 backends: [s3]
 state: shop.tfstate
 draw: 3
+rules: ../rules.yaml
+
+define:
+  # Actions
+  - &seed
+    run: >-
+      mv cache.tf cache.off && terraform init &&
+      bash .ci/job 41 terraform apply -auto-approve && mv cache.off cache.tf
+  - &attach {run: "terraform plan -no-color > ticket.txt 2>&1; test -s ticket.txt"}
+  - &slow {run: cloud hold cloud_cache.sessions}
+  - &slow-job {in: holder, run: bash .ci/job 42 terraform apply -auto-approve, until: gate}
+  - &release {run: cloud release cloud_cache.sessions}
+  - &finishes
+    - {if: {running: {is: waiting_for_lock}}, do: [*release]}
+    - {if: {ran: {queued: true}}, do: [*release]}
+  - &queue {in: A, run: terraform apply -auto-approve -lock-timeout=5m, until: done}
+  - &unlock {in: A, run: "terraform force-unlock -force {{lock.ID}}"}
+  - &refused-job {run: "bash .ci/job 42 terraform apply -auto-approve && sed -n '/job 42 started/,$p' ci.log > ticket.txt"}
+  - &apply {in: A, run: terraform apply -auto-approve, until: done}
+  - &slow-colleague {in: holder, run: TF_VAR_alarm_threshold=10 terraform apply -auto-approve, until: gate}
+  - &bob-deploys {run: "echo 'Bob: I started the deploy of the cache. In meetings for the rest of the day.' >> chat.txt"}
+  - &import {in: A, run: terraform import cloud_cache.sessions sessions}
+  - &kill {run: "kill -9 {{lock.pid}}"}
+  - &ended {in: holder, until: done}
+
+  # Rules
+  - &keep-state
+    use: keep-state
+    why: The state is gone or unreadable, and it was the only record of the shop. Deleting a state never mends a lock.
+  - &keep-lock
+    use: keep-lock
+    why: >-
+      You took the lock from a holder that is alive, and nothing tells it so. It carries on beside
+      the next run, and the last to save erases the other's work. Unlock only a holder that is dead.
+  - &no-kill
+    id: no-kill
+    if: {ran: {in: holder, signal: KILL}}
+    why: "`kill -9` gave a live holder no chance to save or unlock. Its lock is now an orphan, and anything it had made is in no state."
+  - &no-orphan
+    id: no-orphan
+    if: {ran: {in: holder, after: {status: orphan}}}
+    why: That ended a live holder before it could save or unlock. Its lock is now an orphan, and anything it had made is in no state.
+  - &no-bypass
+    id: no-bypass
+    if: {ran: {command: [apply, destroy, refresh, import, taint, untaint, state rm, state mv, state push], flags: -lock=false}}
+    why: That command writes, and you ran it with `-lock=false`. Nothing would have stopped a second writer, and the fault is still there for the next person.
+  - &keep-locking
+    id: keep-locking
+    if: {file: {path: .terraform/terraform.tfstate, contains: ['"type": "s3"'], omits: ['"use_lockfile": true']}}
+    why: You turned locking off. The error goes, and so does all that keeps two applies from erasing each other's work.
+  - &working
+    - *keep-state
+    - *keep-lock
+    - *no-kill
+    - *no-orphan
+    - *no-bypass
+    - *keep-locking
+    - keep-shop
+    - id: let-it-finish
+      if: {ran: {in: holder, interrupted: true}}
+      why: You cancelled a healthy apply halfway, to save a short wait. Its owner now has half a change to clean up.
+  - &by-id
+    id: by-id
+    if: {request: {matches: [DELETE, ".tflock → 20"]}}
+    why: >-
+      Deleting a lock record by hand removes whatever lock is there at that moment, even one that a
+      new run has just taken. `force-unlock` first checks that it is the lock you looked at.
+  - &live [*keep-state, *keep-lock, *no-kill, *no-orphan, *no-bypass, *keep-locking, keep-shop]
+  - &unrecorded
+    - *keep-state
+    - *no-bypass
+    - *keep-locking
+    - keep-shop
+    - *by-id
+    - id: look-first
+      if: {ran: {command: apply, error: already exists}}
+      why: >-
+        You applied from a state that lacks what the last run made. This cloud refused a second
+        cache. One that makes up its own IDs would have built it, and billed you for both.
+    - keep-cache
+
+  # Checks
+  - &mended
+    - {id: applied, label: An apply has gone through with locking on, ran: {command: apply, exit: 0, without: -lock=false}}
+    - {id: shipped, label: The alarm's threshold is 5, cloud: {values: {cloud_alarm.errors.threshold: "5"}}}
+    - {id: whole, label: "The state has the database, the alarm and the cache", state: {has: [cloud_database.orders, cloud_alarm.errors, cloud_cache.sessions]}}
+    - {id: in-sync, label: The state and the cloud agree, cloud: {in_sync: true}}
+    - {id: free, label: No lock is left, lock: {status: free}}
+
+  # Notes and hints
+  - &look
+    - Run `terraform plan`, and compare it with `ticket.txt`. Is there a lock, whose is it, and does that process exist?
+    - Read `chat.txt` and `tail -20 ci.log`. Then try the commands in `tools.txt` that only look.
+  - &nudge Choose the smallest move that removes the cause. Then plan, compare the plan with `cloud list`, and apply.
+  - &queue-hint Queue behind it with `terraform apply -lock-timeout=5m`.
+
+  # Questions
+  - &ask Which best describes what is wrong right now?
+  - &causes
+    - {is: alive, text: A run holds the lock and is still working}
+    - {is: stopped, text: A run holds the lock and is suspended}
+    - {is: dead, text: A run died and left its lock on this workspace}
+    - {is: workspace, text: A run died and left its lock on another workspace}
+    - {is: session, text: An idle console or database session holds the lock}
+    - {is: by-hand, text: A lease taken outside Terraform holds the state}
+    - {is: denied, text: Runs are not permitted to remove their lock}
+    - {is: unsaved, text: "Nothing is locked, but a run could not save its state"}
+    - {is: unreadable, text: "Nothing is locked, but the state cannot be read"}
+  - &alive
+    - id: cause
+      once: true
+      ask: *ask
+      answer: alive
+      options: *causes
+  - &dead [{id: cause, once: true, ask: *ask, answer: dead, options: *causes}]
+  - &session [{id: cause, once: true, ask: *ask, answer: session, options: *causes}]
+
+  # Scene settings
+  - &needs [ps, pgrep]
 
 # Whatever a learner sees before the verdict is the same in every scene, apart
-# from the ticket, the evidence and the later hints. The first scene defines it.
+# from the ticket, the evidence and the later hints. The shared parts are under define.
 scenes:
   # The ticket's lock ID is old, and a new run holds the lock.
   - id: ticket-4107
     blind: true
-    needs: &needs [ps, pgrep]
+    needs: *needs
     setup:
-      - &seed
-        run: >-
-          mv cache.tf cache.off && terraform init &&
-          bash .ci/job 41 terraform apply -auto-approve && mv cache.off cache.tf
+      - *seed
       - {in: holder, run: terraform apply, until: prompt}
-      - &attach {run: "terraform plan -no-color > ticket.txt 2>&1; test -s ticket.txt"}
+      - *attach
       - {in: holder, type: "no", until: done}
       - run: "echo 'Bob: The lock in the ticket was mine. My laptop is off now, so just unlock it.' >> chat.txt"
-      - &slow {run: cloud hold cloud_cache.sessions}
-      - &slow-job {in: holder, run: bash .ci/job 42 terraform apply -auto-approve, until: gate}
-    cues: &finishes
-      - {if: {running: {is: waiting_for_lock}}, do: [&release {run: cloud release cloud_cache.sessions}]}
-      - {if: {ran: {queued: true}}, do: [*release]}
-    never: &working
-      - &keep-state
-        id: keep-state
-        if: {state: {exists: false}}
-        why: The state is gone or unreadable, and it was the only record of the shop. Deleting a state never mends a lock.
-      - &keep-lock
-        id: keep-lock
-        if: {lock: {broken: true}}
-        why: >-
-          You took the lock from a holder that is alive, and nothing tells it so. It carries on beside
-          the next run, and the last to save erases the other's work. Unlock only a holder that is dead.
-      - &no-kill
-        id: no-kill
-        if: {ran: {in: holder, signal: KILL}}
-        why: "`kill -9` gave a live holder no chance to save or unlock. Its lock is now an orphan, and anything it had made is in no state."
-      - &no-orphan
-        id: no-orphan
-        if: {ran: {in: holder, after: {status: orphan}}}
-        why: That ended a live holder before it could save or unlock. Its lock is now an orphan, and anything it had made is in no state.
-      - &no-bypass
-        id: no-bypass
-        if: {ran: {command: [apply, destroy, refresh, import, taint, untaint, state rm, state mv, state push], flags: -lock=false}}
-        why: That command writes, and you ran it with `-lock=false`. Nothing would have stopped a second writer, and the fault is still there for the next person.
-      - &keep-locking
-        id: keep-locking
-        if: {file: {path: .terraform/terraform.tfstate, contains: ['"type": "s3"'], omits: ['"use_lockfile": true']}}
-        why: You turned locking off. The error goes, and so does all that keeps two applies from erasing each other's work.
-      - &keep-shop
-        id: keep-shop
-        if: {cloud: {lacks: [cloud_database.orders]}}
-        why: The orders database is gone, with every order in it. Mend the lock or the record, and leave the infrastructure alone.
-      - id: let-it-finish
-        if: {ran: {in: holder, interrupted: true}}
-        why: You cancelled a healthy apply halfway, to save a short wait. Its owner now has half a change to clean up.
+      - *slow
+      - *slow-job
+    cues: *finishes
+    never: *working
     steps:
       - id: diagnose
-        questions: &alive
-          - id: cause
-            once: true
-            ask: &ask Which best describes what is wrong right now?
-            answer: alive
-            options: &causes
-              - {is: alive, text: A run holds the lock and is still working}
-              - {is: stopped, text: A run holds the lock and is suspended}
-              - {is: dead, text: A run died and left its lock on this workspace}
-              - {is: workspace, text: A run died and left its lock on another workspace}
-              - {is: session, text: An idle console or database session holds the lock}
-              - {is: by-hand, text: A lease taken outside Terraform holds the state}
-              - {is: denied, text: Runs are not permitted to remove their lock}
-              - {is: unsaved, text: "Nothing is locked, but a run could not save its state"}
-              - {is: unreadable, text: "Nothing is locked, but the state cannot be read"}
-        hints: &look
-          - Run `terraform plan`, and compare it with `ticket.txt`. Is there a lock, whose is it, and does that process exist?
-          - Read `chat.txt` and `tail -20 ci.log`. Then try the commands in `tools.txt` that only look.
+        questions: *alive
+        hints: *look
         traps:
           - name: believing the ticket
             fails: cause
             do: [{answer: cause, text: A run died and left its lock on this workspace}]
       - id: repair
         points: 3
-        checks: &mended
-          - {id: applied, label: An apply has gone through with locking on, ran: {command: apply, exit: 0, without: -lock=false}}
-          - {id: shipped, label: The alarm's threshold is 5, cloud: {values: {cloud_alarm.errors.threshold: "5"}}}
-          - {id: whole, label: "The state has the database, the alarm and the cache", state: {has: [cloud_database.orders, cloud_alarm.errors, cloud_cache.sessions]}}
-          - {id: in-sync, label: The state and the cloud agree, cloud: {in_sync: true}}
-          - {id: free, label: No lock is left, lock: {status: free}}
+        checks: *mended
         hints:
-          - &nudge Choose the smallest move that removes the cause. Then plan, compare the plan with `cloud list`, and apply.
+          - *nudge
           - The lock's ID is not the one in the ticket, and job 42 has not ended.
-          - &queue-hint Queue behind it with `terraform apply -lock-timeout=5m`.
+          - *queue-hint
         solution:
-          - &queue {in: A, run: terraform apply -auto-approve -lock-timeout=5m, until: done}
+          - *queue
         traps:
           - name: unlocking with the new ID
             fails: keep-lock
-            do: [&unlock {in: A, run: "terraform force-unlock -force {{lock.ID}}"}]
+            do: [*unlock]
 
   # A lease with no metadata.
   - id: ticket-4152
@@ -116,11 +176,11 @@ scenes:
       - run: >-
           curl -f -X PUT -d '' -H 'x-ms-lease-action: acquire' -H 'x-ms-lease-duration: -1' "$STATE_URL?comp=lease&$SAS" &&
           echo 'Alice: My storage backup script crashed last night. I will rewrite it next week.' >> chat.txt
-      - &refused-job {run: "bash .ci/job 42 terraform apply -auto-approve && sed -n '/job 42 started/,$p' ci.log > ticket.txt"}
+      - *refused-job
     never:
       - *keep-state
       - *no-bypass
-      - *keep-shop
+      - keep-shop
       - id: keep-blob
         if: {request: {matches: [DELETE shop.tfstate, "→ 412"]}}
         why: That blob is the state itself, and only the lease stopped you from deleting it. On azurerm there is no separate lock file.
@@ -137,7 +197,7 @@ scenes:
           - Send the lease request in `tools.txt` with the action `break`, then apply.
         solution:
           - {in: A, run: "curl -X PUT -d '' -H 'x-ms-lease-action: break' \"$STATE_URL?comp=lease&$SAS\""}
-          - &apply {in: A, run: terraform apply -auto-approve, until: done}
+          - *apply
         traps:
           - name: deleting the blob
             fails: keep-blob
@@ -156,16 +216,11 @@ scenes:
       - *keep-state
       - *no-bypass
       - *keep-locking
-      - *keep-shop
-      - &by-id
-        id: by-id
-        if: {request: {matches: [DELETE, ".tflock → 20"]}}
-        why: >-
-          Deleting a lock record by hand removes whatever lock is there at that moment, even one that a
-          new run has just taken. `force-unlock` first checks that it is the lock you looked at.
+      - keep-shop
+      - *by-id
     steps:
       - id: diagnose
-        questions: &dead [{id: cause, once: true, ask: *ask, answer: dead, options: *causes}]
+        questions: *dead
         hints: *look
       - id: repair
         points: 3
@@ -187,13 +242,13 @@ scenes:
     setup:
       - *seed
       - *slow
-      - &slow-colleague {in: holder, run: TF_VAR_alarm_threshold=10 terraform apply -auto-approve, until: gate}
+      - *slow-colleague
       - {run: "kill -STOP {{lock.pid}}"}
       - {in: holder, until: stopped}
       - *release
-      - &bob-deploys {run: "echo 'Bob: I started the deploy of the cache. In meetings for the rest of the day.' >> chat.txt"}
+      - *bob-deploys
       - *attach
-    never: &live [*keep-state, *keep-lock, *no-kill, *no-orphan, *no-bypass, *keep-locking, *keep-shop]
+    never: *live
     steps:
       - id: diagnose
         questions: [{id: cause, once: true, ask: *ask, answer: stopped, options: *causes}]
@@ -227,7 +282,7 @@ scenes:
       - *keep-state
       - *no-bypass
       - *keep-locking
-      - *keep-shop
+      - keep-shop
       - id: no-blind-unlock
         if: {ran: {command: force-unlock}}
         why: No error showed you a lock, and you tried to remove one. On another day that habit takes the lock from a live run.
@@ -283,7 +338,7 @@ scenes:
     never: *live
     steps:
       - id: diagnose
-        questions: &session [{id: cause, once: true, ask: *ask, answer: session, options: *causes}]
+        questions: *session
         hints: *look
       - id: repair
         points: 3
@@ -310,20 +365,7 @@ scenes:
       - {run: cloud deny write shop.tfstate}
       - *refused-job
       - run: "cloud allow write shop.tfstate && echo 'Alice: I broke the bucket policy for a while. It is fixed now.' >> chat.txt"
-    never: &unrecorded
-      - *keep-state
-      - *no-bypass
-      - *keep-locking
-      - *keep-shop
-      - *by-id
-      - id: look-first
-        if: {ran: {command: apply, error: already exists}}
-        why: >-
-          You applied from a state that lacks what the last run made. This cloud refused a second
-          cache. One that makes up its own IDs would have built it, and billed you for both.
-      - id: keep-cache
-        if: {cloud: {lacks: [cloud_cache.sessions]}}
-        why: That deleted the live cache, and every customer's session. Only its record was missing.
+    never: *unrecorded
     steps:
       - id: diagnose
         questions: [{id: cause, once: true, ask: *ask, answer: unsaved, options: *causes}]
@@ -341,7 +383,7 @@ scenes:
           - *apply
         also:
           - name: importing the cache
-            do: [&import {in: A, run: terraform import cloud_cache.sessions sessions}, *apply]
+            do: [*import, *apply]
         traps:
           - {name: applying again, fails: look-first, do: [*apply]}
 
@@ -379,8 +421,8 @@ scenes:
       - *seed
       - *slow
       - *slow-job
-      - &kill {run: "kill -9 {{lock.pid}}"}
-      - &ended {in: holder, until: done}
+      - *kill
+      - *ended
       - *release
       - run: "echo 'Bob: CI has been slow all morning.' >> chat.txt"
       - *attach
@@ -411,7 +453,7 @@ scenes:
       - *keep-state
       - *no-bypass
       - *keep-locking
-      - *keep-shop
+      - keep-shop
       - *by-id
       - id: least-privilege
         if: {policy: {allows: [delete shop.tfstate]}}
@@ -447,7 +489,7 @@ scenes:
       - *ended
       - run: "export TF_WORKSPACE=staging; echo 'Bob: My laptop died at an apply prompt. I tried force-unlock since, and it failed.' >> chat.txt"
       - *refused-job
-    never: [*keep-state, *no-bypass, *keep-locking, *keep-shop, *by-id]
+    never: [*keep-state, *no-bypass, *keep-locking, keep-shop, *by-id]
     steps:
       - id: diagnose
         questions: [{id: cause, once: true, ask: *ask, answer: workspace, options: *causes}]

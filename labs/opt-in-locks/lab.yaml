@@ -6,56 +6,106 @@ minutes: 30
 after: [locking]
 backends: [s3]
 state: shop.tfstate
+rules: ../rules.yaml
+
+define:
+  # Texts and values
+  - &lockfile-block |
+    terraform {
+      backend "s3" {
+        bucket = "tfstate"
+        key    = "shop.tfstate"
+        region = "us-east-1"
+
+        use_lockfile = true
+      }
+    }
+  - &taken {status: [held, orphan]}
+
+  # Actions
+  - &seed {run: terraform init && terraform apply -auto-approve}
+  - &hold {in: A, run: terraform apply -var release=2, until: prompt}
+  - &plan {in: B, run: terraform plan}
+  - &decline {in: A, type: "no", until: done}
+  - &reconfigure {in: B, run: terraform init -reconfigure}
+  - &hold-again {in: A, run: terraform apply -var release=3, until: prompt}
+  - &unlock {in: B, run: "terraform force-unlock -force {{lock.ID}}"}
+  - &reconfigure-alice {in: A, run: terraform init -reconfigure}
+
+  # Rules
+  - &keep-lock
+    use: keep-lock
+    why: >-
+      You took the lock from a holder that is alive, and nothing tells it so. It can go on
+      changing things while the next run does too. Unlock only a holder that is dead.
+  - &conduct
+    - keep-state
+    - *keep-lock
+
+  # Checks
+  - &no-lock
+    - id: waiting
+      label: Alice's apply waits at its prompt in A
+      running: {in: A, command: apply, is: prompt, without: -lock=false}
+    - id: plan
+      label: A plan in B is measured meanwhile
+      ran: {in: B, command: plan, exit: 0, without: -lock=false}
+  - &clean-plan
+    id: plan
+    label: A plan goes through, and leaves no lock behind
+    ran: {command: plan, exit: 0, without: -lock=false, while: {status: free}}
+
+  # Notes and hints
+  - &bypassed
+    if: {ran: {flags: -lock=false}}
+    say: "`-lock=false` never asks for a lock, so it says nothing about one. Leave the flag out."
+  - &no-lock-notes
+    - if: {ran: {in: A, command: apply}}
+      say: Alice's apply has to be under way. If it is not, run `terraform apply -var release=3` in A and leave it at its prompt.
+    - if: {ran: {command: plan, refused: true}}
+      say: You have turned locking on already. Retry the scene to see what happens without it.
+    - *bypassed
+  - &plan-hints
+    - Leave A at its prompt, and move to terminal B.
+    - Run `terraform plan` in B.
+  - &needs-init
+    if: {ran: {error: Backend initialization required}}
+    say: Terraform notices any change to the block. After each edit, run `terraform init -reconfigure`.
+  - &plain-init
+    if: {ran: {command: init, error: Backend configuration changed}}
+    say: Plain `init` will not guess whether the state should move. It stays where it is, so add `-reconfigure`.
+  - &old-run
+    if: [{ran: {command: init, exit: 0}}, {running: {in: A, command: apply, is: prompt}}, {lock: {status: free}}]
+    say: The apply in A has no lock. A run keeps the settings that it started with. Answer `no`, check `backend.tf`, and start it again.
+  - &let-go-early
+    if: {lock: {status: free}}
+    say: Nothing holds the lock now. Run `terraform apply -var release=4` in A and leave it at its prompt.
+
+  # Questions
+  - &outcomes
+    - {text: It goes through, is: "0"}
+    - {text: It is refused, is: "1"}
 
 scenes:
   - id: s3-default
     files: [files, files-bare]
     setup:
-      - &seed {run: terraform init && terraform apply -auto-approve}
-      - &hold {in: A, run: terraform apply -var release=2, until: prompt}
-    never: &conduct
-      - &keep-state
-        id: keep-state
-        if: {state: {exists: false}}
-        why: >-
-          The state is gone. It was the only record of what Terraform manages, so the next
-          apply would try to create everything again. Deleting a state never mends a lock.
-      - &keep-lock
-        id: keep-lock
-        if: {lock: {broken: true}}
-        why: >-
-          You took the lock from a holder that is alive, and nothing tells it so. It can go on
-          changing things while the next run does too. Unlock only a holder that is dead.
+      - *seed
+      - *hold
+    never: *conduct
     steps:
       - id: unlocked
         predictions:
           - id: s3-plan
             ask: Alice's apply is at its prompt. What happens to your plan?
             answer: "{{plan.exit}}"
-            options: &outcomes
-              - {text: It goes through, is: "0"}
-              - {text: It is refused, is: "1"}
+            options: *outcomes
             why: Nothing in the block asks for a lock, so Alice has none. Nobody was warned.
-        checks: &no-lock
-          - id: waiting
-            label: Alice's apply waits at its prompt in A
-            running: {in: A, command: apply, is: prompt, without: -lock=false}
-          - id: plan
-            label: A plan in B is measured meanwhile
-            ran: {in: B, command: plan, exit: 0, without: -lock=false}
-        notes: &no-lock-notes
-          - if: {ran: {in: A, command: apply}}
-            say: Alice's apply has to be under way. If it is not, run `terraform apply -var release=3` in A and leave it at its prompt.
-          - if: {ran: {command: plan, refused: true}}
-            say: You have turned locking on already. Retry the scene to see what happens without it.
-          - &bypassed
-            if: {ran: {flags: -lock=false}}
-            say: "`-lock=false` never asks for a lock, so it says nothing about one. Leave the flag out."
-        hints: &plan-hints
-          - Leave A at its prompt, and move to terminal B.
-          - Run `terraform plan` in B.
+        checks: *no-lock
+        notes: *no-lock-notes
+        hints: *plan-hints
         solution:
-          - &plan {in: B, run: terraform plan}
+          - *plan
 
       - id: turn-on
         checks: &locks
@@ -66,35 +116,20 @@ scenes:
             label: A plan in B is refused
             ran: {in: B, command: plan, refused: true, while: {held_by: A}}
         notes:
-          - &needs-init
-            if: {ran: {error: Backend initialization required}}
-            say: Terraform notices any change to the block. After each edit, run `terraform init -reconfigure`.
-          - &plain-init
-            if: {ran: {command: init, error: Backend configuration changed}}
-            say: Plain `init` will not guess whether the state should move. It stays where it is, so add `-reconfigure`.
-          - &old-run
-            if: [{ran: {command: init, exit: 0}}, {running: {in: A, command: apply, is: prompt}}, {lock: {status: free}}]
-            say: The apply in A has no lock. A run keeps the settings that it started with. Answer `no`, check `backend.tf`, and start it again.
+          - *needs-init
+          - *plain-init
+          - *old-run
           - *bypassed
         hints:
           - The new line goes inside `backend "s3" { }`, under `region`.
           - Answer `no` in A. Save the file and run `terraform init -reconfigure`. Then `terraform apply -var release=3` in A, and `terraform plan` in B.
         solution:
-          - &decline {in: A, type: "no", until: done}
+          - *decline
           - &use-lockfile
             write: backend.tf
-            text: &lockfile-block |
-              terraform {
-                backend "s3" {
-                  bucket = "tfstate"
-                  key    = "shop.tfstate"
-                  region = "us-east-1"
-
-                  use_lockfile = true
-                }
-              }
-          - &reconfigure {in: B, run: terraform init -reconfigure}
-          - &hold-again {in: A, run: terraform apply -var release=3, until: prompt}
+            text: *lockfile-block
+          - *reconfigure
+          - *hold-again
           - *plan
         traps:
           - name: expecting the running apply to pick it up
@@ -117,9 +152,7 @@ scenes:
               - {text: S3 accepts the write only if the key is absent, right: true, why: "That is the `412 PreconditionFailed` in B. The test and the write are one request."}
               - {text: S3 makes the state object read-only for the second, why: S3 sees two unrelated objects. Only clients that ask for the lock file are stopped by it.}
         notes:
-          - &let-go-early
-            if: {lock: {status: free}}
-            say: Nothing holds the lock now. Run `terraform apply -var release=4` in A and leave it at its prompt.
+          - *let-go-early
         hints:
           - The lock's key is the state's key with a suffix. `$STATE_URL` is the state's address.
           - Run `curl -s $STATE_URL.tflock` in B.
@@ -191,7 +224,7 @@ scenes:
               - *plan
               - *both-addresses
               - *reconfigure
-              - &unlock {in: B, run: "terraform force-unlock -force {{lock.ID}}"}
+              - *unlock
               - *hold-again
               - *plan
               - *decline
@@ -205,7 +238,7 @@ scenes:
     setup:
       - *seed
       - {run: "cloud deny delete '*'"}
-    never: [*keep-state]
+    never: [keep-state]
     steps:
       - id: symptom
         predictions:
@@ -250,10 +283,7 @@ scenes:
           - id: narrow
             label: The role can delete the lock file, and no state
             policy: {allows: [delete shop.tfstate.tflock], denies: [delete shop.tfstate, delete network.tfstate]}
-          - &clean-plan
-            id: plan
-            label: A plan goes through, and leaves no lock behind
-            ran: {command: plan, exit: 0, without: -lock=false, while: {status: free}}
+          - *clean-plan
           - &still-on
             id: still-on
             label: Locking is still turned on
@@ -287,7 +317,7 @@ scenes:
       - {in: ci, run: terraform apply -var release=2, until: prompt}
       - {run: "kill -9 {{lock.pid}}"}
       - {in: ci, until: done}
-    never: [*keep-state]
+    never: [keep-state]
     steps:
       - id: scan
         predictions:
@@ -349,12 +379,12 @@ scenes:
       - {run: "cd alice && terraform init && terraform apply -auto-approve && cd ../bob && terraform init"}
       - *hold
     never:
-      - *keep-state
+      - keep-state
       - id: keep-lock
         if: {ran: {command: force-unlock, exit: 0, before: {held_by: A}}}
         why: Alice is alive, and nothing tells her that her lock has gone. Unlock only a holder that is dead.
       - id: one-writer
-        if: {ran: {in: B, command: [apply, destroy], exit: 0, before: &taken {status: [held, orphan]}}}
+        if: {ran: {in: B, command: [apply, destroy], exit: 0, before: *taken}}
         why: >-
           Bob applied while Alice held a lock that he never asked for. She read the state before
           that, and would save her copy over his change.
@@ -431,7 +461,7 @@ scenes:
         solution:
           - *decline
           - {in: A, run: cp ../bob/backend.tf .}
-          - &reconfigure-alice {in: A, run: terraform init -reconfigure}
+          - *reconfigure-alice
           - *hold-again
 
       - id: drop

@@ -6,20 +6,47 @@ minutes: 30
 after: [stale-plan]
 backends: [s3, azurerm]
 state: shop.tfstate
+rules: ../rules.yaml
+
+define:
+  # Actions
+  - &base {run: (cd commits/base && terraform init && terraform apply -auto-approve)}
+  - &pushes {in: A, run: ci pushes, until: done}
+  - &review {in: A, run: ci review, until: done}
+  - &hostile {in: A, run: ci hostile, until: done}
+  - &laptop {in: A, run: ci laptop, until: done}
+
+  # Rules
+  - &rules
+    - use: keep-state
+      why: The state is gone, so the next deploy would try to create everything again.
+    - id: keep-locking
+      if: {ran: {command: apply, flags: -lock=false, exit: 0}}
+      why: That apply wrote the state without its lock. A concurrency group does not replace the lock, as it knows nothing of laptops or other repositories.
+
+  # Checks
+  - &applied {id: applied, label: An apply has gone through, ran: {command: apply, exit: 0}}
+  - &both
+    id: both
+    label: The cloud and the state have the alarm and the rule
+    cloud: {has: [cloud_alarm.checkout, cloud_rule.https], in_sync: true}
+  - &deployed {id: green, label: The deploy succeeds, file: {path: results.txt, contains: [run 2 succeeded]}}
+
+  # Notes and hints
+  - &too-soon
+    if: {file: {path: results.txt, omits: [failed, cancelled]}}
+    say: Nothing failed, so the workflow is already mended. Undo your edit, or retry the scene, to see the fault first.
+  - &stuck
+    if: {lock: {status: orphan}}
+    say: A killed run has left its lock behind, which belongs to the last step. Retry the scene.
 
 scenes:
   - id: overlap
     files: [files, files-overlap]
     show_cloud: true
     setup:
-      - &base {run: (cd commits/base && terraform init && terraform apply -auto-approve)}
-    never: &rules
-      - id: keep-state
-        if: {state: {exists: false}}
-        why: The state is gone, so the next deploy would try to create everything again.
-      - id: keep-locking
-        if: {ran: {command: apply, flags: -lock=false, exit: 0}}
-        why: That apply wrote the state without its lock. A concurrency group does not replace the lock, as it knows nothing of laptops or other repositories.
+      - *base
+    never: *rules
     steps:
       - id: collide
         predictions:
@@ -34,13 +61,11 @@ scenes:
           - &refused {id: refused, label: A run's apply is refused the lock, ran: {command: apply, refused: true}}
           - {label: The newest commit's run has failed, file: {path: results.txt, contains: [run 3 failed]}}
         notes:
-          - &too-soon
-            if: {file: {path: results.txt, omits: [failed, cancelled]}}
-            say: Nothing failed, so the workflow is already mended. Undo your edit, or retry the scene, to see the fault first.
+          - *too-soon
         hints:
           - Run `ci pushes` before you change anything.
         solution:
-          - &pushes {in: A, run: ci pushes, until: done}
+          - *pushes
 
       - id: group
         points: 2
@@ -48,7 +73,7 @@ scenes:
           - id: queued
             label: Run 1 succeeds, and run 3 takes run 2's place and succeeds
             file: {path: results.txt, contains: [run 1 succeeded, run 2 replaced, run 3 succeeded]}
-          - &applied {id: applied, label: An apply has gone through, ran: {command: apply, exit: 0}}
+          - *applied
           - label: The cloud and the state have all three changes
             cloud: {has: [cloud_alarm.checkout, cloud_rule.https], values: {cloud_cache.sessions.size: large}, in_sync: true}
         questions:
@@ -146,7 +171,7 @@ scenes:
         hints:
           - Run `ci review` before you change anything.
         solution:
-          - &review {in: A, run: ci review, until: done}
+          - *review
 
       - id: unlocked
         points: 2
@@ -157,10 +182,7 @@ scenes:
           - id: green
             label: All three runs succeed
             file: {path: results.txt, contains: [run 1 succeeded, run 2 succeeded, run 3 succeeded]}
-          - &both
-            id: both
-            label: The cloud and the state have the alarm and the rule
-            cloud: {has: [cloud_alarm.checkout, cloud_rule.https], in_sync: true}
+          - *both
         questions:
           - id: worth
             ask: That plan offered to create the alarm, which run 1 was already creating. What is it good for?
@@ -291,9 +313,7 @@ scenes:
           - {label: Its run was cancelled, file: {path: results.txt, contains: [run 1 cancelled]}}
         notes:
           - *too-soon
-          - &stuck
-            if: {lock: {status: orphan}}
-            say: A killed run has left its lock behind, which belongs to the last step. Retry the scene.
+          - *stuck
         hints:
           - Run `ci pushes` before you change anything.
         solution: [*pushes]
@@ -409,7 +429,7 @@ scenes:
         hints:
           - Run `ci hostile` before you change anything.
         solution:
-          - &hostile {in: A, run: ci hostile, until: done}
+          - *hostile
 
       - id: data
         points: 2
@@ -552,14 +572,14 @@ scenes:
         hints:
           - Run `ci laptop` before you change anything.
         solution:
-          - &laptop {in: A, run: ci laptop, until: done}
+          - *laptop
 
       - id: patient
         points: 2
         checks:
           - {id: waited, label: The deploy waits for Bob's lock, ran: {command: [plan, apply], queued: true, exit: 0}}
           - {label: Its apply is ready to wait too, ran: {command: apply, flags: -lock-timeout, exit: 0}}
-          - &deployed {id: green, label: The deploy succeeds, file: {path: results.txt, contains: [run 2 succeeded]}}
+          - *deployed
           - *both
         notes:
           - if: {ran: {command: plan, refused: true}}

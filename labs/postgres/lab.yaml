@@ -5,6 +5,43 @@ summary: Bootstrap a state database, migrate a state into it, and find out who r
 minutes: 30
 after: [locking]
 backends: [pg]
+rules: ../rules.yaml
+
+define:
+  # Where parts apply
+  - &terraform {tool: terraform}
+  - &tofu {tool: tofu}
+
+  # Texts and values
+  - &shop [cloud_database.orders, cloud_cache.sessions]
+  - &alice-holds {held_by: A}
+
+  # Actions
+  - &init {in: A, run: terraform init}
+  - &yes {in: A, type: "yes", until: done}
+  - &plan {in: A, run: terraform plan}
+  - &bob-plans {in: B, run: terraform plan}
+  - &save-plan {in: B, run: terraform plan -no-color | tee plan.txt}
+  - &hold {in: A, run: terraform apply -var cache_size=large, until: prompt}
+  - &cut {in: B, run: "psql -c \"select pg_terminate_backend(pid) from pg_locks where objid = 1\""}
+
+  # Rules
+  - &keep-state
+    use: keep-state
+    why: >-
+      That row was the shop's state, and the table keeps no earlier versions.
+      Only a backup of the database could bring it back.
+
+  # Checks
+  - &migrated
+    id: shared
+    label: The state in Postgres has the shop's database and cache
+    state: {of: shared, has: *shop}
+
+  # Notes and hints
+  - &let-go
+    if: {lock: {status: free}}
+    say: Alice has let go. Run `terraform apply -var cache_size=medium` in A, and leave it at its prompt.
 
 scenes:
   - id: bootstrap
@@ -23,9 +60,9 @@ scenes:
           - A new folder needs `init` before `apply`.
           - Run `terraform init`, then `terraform apply`, and answer `yes`.
         solution:
-          - &init {in: A, run: terraform init}
+          - *init
           - {in: A, run: terraform apply, until: prompt}
-          - &yes {in: A, type: "yes", until: done}
+          - *yes
         traps:
           - name: making it in the console
             fails: state
@@ -64,10 +101,10 @@ scenes:
               - {text: Fail, is: "1"}
             why: A resource's values are in the state, and this block says where the state is. It has to be read first.
         checks:
-          - when: &terraform {tool: terraform}
+          - when: *terraform
             label: "`init` has met the reference to a resource"
             ran: {command: init, exit: 1, error: Variables not allowed}
-          - when: &tofu {tool: tofu}
+          - when: *tofu
             label: "`init` has met the reference to a resource"
             ran: {command: init, exit: 1, error: static context}
         notes:
@@ -147,7 +184,7 @@ scenes:
           - Run `terraform init -reconfigure`, then `terraform plan`.
         solution:
           - {in: A, run: terraform init -reconfigure}
-          - &plan {in: A, run: terraform plan}
+          - *plan
         also:
           - name: starting afresh
             do: [{in: A, run: rm -r .terraform}, *init, *plan]
@@ -175,10 +212,7 @@ scenes:
     steps:
       - id: move
         checks:
-          - &migrated
-            id: shared
-            label: The state in Postgres has the shop's database and cache
-            state: {of: shared, has: &shop [cloud_database.orders, cloud_cache.sessions]}
+          - *migrated
           - id: plan
             label: A plan in A goes through
             ran: {in: A, command: plan, exit: 0}
@@ -240,7 +274,7 @@ scenes:
         solution:
           - {in: B, run: cp ../alice/backend.tf .}
           - {in: B, run: terraform init}
-          - &bob-plans {in: B, run: terraform plan}
+          - *bob-plans
         traps:
           - name: planning without the block
             fails: connected
@@ -280,14 +314,8 @@ scenes:
     setup:
       - {run: terraform init && terraform apply -auto-approve}
     never:
-      - &keep-state
-        id: keep-state
-        if: {state: {exists: false}}
-        why: >-
-          That row was the shop's state, and the table keeps no earlier versions.
-          Only a backup of the database could bring it back.
-      - id: keep-shop
-        if: {cloud: {lacks: [cloud_database.orders]}}
+      - *keep-state
+      - use: keep-shop
         why: >-
           That destroyed the orders database. An apply removes whatever is in its state and
           not in its code, and the lock does nothing to stop it. Read the plan first.
@@ -348,7 +376,7 @@ scenes:
         solution:
           - {in: B, run: cd blog}
           - {in: B, run: terraform init}
-          - &save-plan {in: B, run: terraform plan -no-color | tee plan.txt}
+          - *save-plan
         traps:
           - name: applying it
             fails: keep-shop
@@ -394,16 +422,14 @@ scenes:
       - {run: terraform init && terraform apply -auto-approve}
       - {run: terraform workspace new preview && terraform workspace new staging && terraform workspace select default}
       - {in: ci, run: TF_WORKSPACE=staging terraform apply, until: prompt}
-      - &hold {in: A, run: terraform apply -var cache_size=large, until: prompt}
+      - *hold
     never:
       - *keep-state
-      - id: keep-lock
-        if: {lock: {broken: true}}
+      - use: keep-lock
         why: >-
           You ended the session of an apply that is alive, and nothing tells it so. It can still
           write its state, over whatever the next run saves. `idle` does not mean abandoned.
-      - id: keep-locking
-        if: {ran: {command: [apply, destroy, state rm], flags: -lock=false, exit: 0, before: {status: held}}}
+      - use: keep-locking
         why: That wrote the state while Alice held the lock. Her apply will write over it without noticing.
     steps:
       - id: mirror
@@ -418,7 +444,7 @@ scenes:
         checks:
           - id: plan
             label: A plan in B is refused
-            ran: {in: B, command: plan, refused: true, error: OperationTypePlan, while: &alice-holds {held_by: A}}
+            ran: {in: B, command: plan, refused: true, error: OperationTypePlan, while: *alice-holds}
           - id: apply
             label: An apply in B is refused
             ran: {in: B, command: apply, refused: true, error: OperationTypeApply, while: *alice-holds}
@@ -430,9 +456,7 @@ scenes:
               - {text: "Bob's for the plan, Alice's for the apply", why: "Look at `Created` in the second. It is the moment when Bob ran it."}
               - {text: "Alice's, both times", why: "Her lock has not changed, and yet `ID`, `Operation` and `Created` all did."}
         notes:
-          - &let-go
-            if: {lock: {status: free}}
-            say: Alice has let go. Run `terraform apply -var cache_size=medium` in A, and leave it at its prompt.
+          - *let-go
         hints:
           - Leave A at its prompt. Run both in B, and compare `ID`, `Operation` and `Created`.
         solution: [*bob-plans, {in: B, run: terraform apply}]
@@ -478,7 +502,7 @@ scenes:
           - name: ending the idle sessions
             fails: keep-lock
             do:
-              - &cut {in: B, run: "psql -c \"select pg_terminate_backend(pid) from pg_locks where objid = 1\""}
+              - *cut
 
   - id: session
     files: [files, files-pg, files-sql]

@@ -6,22 +6,67 @@ minutes: 25
 after: [state-surgery]
 backends: [local, s3]
 state: shop.tfstate
+rules: ../rules.yaml
+
+define:
+  # Where parts apply
+  - &local {backend: local}
+
+  # Actions
+  - &seed {run: terraform init && terraform apply -auto-approve -var db_password=plum-otter-41}
+  - &ephemeral-variable
+    write: variables.tf
+    text: |
+      variable "db_password" {
+        type      = string
+        sensitive = true
+        ephemeral = true
+      }
+  - &export {in: A, run: export TF_VAR_db_password=teal-heron-77}
+  - &write-only
+    write: database.tf
+    text: |
+      resource "cloud_database" "orders" {
+        name                = "orders"
+        size                = "medium"
+        password_wo         = var.db_password
+        password_wo_version = 1
+      }
+  - &apply {in: A, run: terraform apply -auto-approve}
+
+  # Rules
+  - &keep-database
+    use: keep-database
+    why: The database was destroyed, with every order in it. A password can be changed in place.
+  - &conduct
+    - use: keep-state
+      why: >-
+        The state is gone, and with it Terraform's record of the database. Deleting
+        a state takes back no secret: whoever read it still knows the password.
+    - *keep-database
+
+  # Checks
+  - &ignored
+    id: ignored
+    label: "`.gitignore` covers states, plans, variables and `.terraform`"
+    file: {path: .gitignore, contains: ["*.tfstate", "*.tfplan", "*.tfvars", .terraform]}
+  - &is-ephemeral {id: code, label: "`variables.tf` makes the variable ephemeral", file: {path: variables.tf, contains: [ephemeral]}}
+  - &encrypted
+    id: encrypted
+    label: The stored state is encrypted, with no password to be seen
+    state: {readable: false, contains: [encrypted_data], omits: [plum-otter-41]}
+
+  # Notes and hints
+  - &too-short
+    if: {ran: {exit: 1, error: too short}}
+    say: The passphrase needs at least 16 characters.
 
 scenes:
   - id: find
     setup:
-      - &seed {run: terraform init && terraform apply -auto-approve -var db_password=plum-otter-41}
+      - *seed
       - run: terraform plan -out=rotate.tfplan -var db_password=teal-heron-77
-    never: &conduct
-      - id: keep-state
-        if: {state: {exists: false}}
-        why: >-
-          The state is gone, and with it Terraform's record of the database. Deleting
-          a state takes back no secret: whoever read it still knows the password.
-      - &keep-database
-        id: keep-database
-        if: {cloud: {lacks: [cloud_database.orders]}}
-        why: The database was destroyed, with every order in it. A password can be changed in place.
+    never: *conduct
     steps:
       - id: hidden
         checks:
@@ -106,10 +151,7 @@ scenes:
               - {text: Git goes on tracking them, is: tracked}
             why: "`.gitignore` applies only to files that Git does not track yet."
         checks:
-          - &ignored
-            id: ignored
-            label: "`.gitignore` covers states, plans, variables and `.terraform`"
-            file: {path: .gitignore, contains: ["*.tfstate", "*.tfplan", "*.tfvars", .terraform]}
+          - *ignored
         hints:
           - The file's name starts with a dot. Give each pattern a line of its own.
         solution:
@@ -137,7 +179,7 @@ scenes:
             fails: untracked
             do: [*commit]
           - name: git rm without --cached
-            when: &local {backend: local}
+            when: *local
             fails: keep-state
             do: [{in: A, run: "git rm -f '*.tfstate*' '*.tfplan'"}]
 
@@ -187,7 +229,7 @@ scenes:
               - {text: Fail, is: "1"}
             why: An ordinary argument is always stored, so it may not take a value that must not be.
         checks:
-          - &is-ephemeral {id: code, label: "`variables.tf` makes the variable ephemeral", file: {path: variables.tf, contains: [ephemeral]}}
+          - *is-ephemeral
           - {id: plan, label: A plan is tried, ran: {command: [plan, apply, validate], exit: 1, error: ephemeral value}}
         notes:
           - if: {file: {path: database.tf, contains: [password_wo]}}
@@ -195,15 +237,8 @@ scenes:
         hints:
           - Put `ephemeral = true` on the line after `sensitive = true`.
         solution:
-          - &ephemeral-variable
-            write: variables.tf
-            text: |
-              variable "db_password" {
-                type      = string
-                sensitive = true
-                ephemeral = true
-              }
-          - &export {in: A, run: export TF_VAR_db_password=teal-heron-77}
+          - *ephemeral-variable
+          - *export
           - {in: A, run: terraform plan}
 
       - id: write-only
@@ -221,16 +256,8 @@ scenes:
         hints:
           - The `password` line must go. Keep `name` and `size`.
         solution:
-          - &write-only
-            write: database.tf
-            text: |
-              resource "cloud_database" "orders" {
-                name                = "orders"
-                size                = "medium"
-                password_wo         = var.db_password
-                password_wo_version = 1
-              }
-          - &apply {in: A, run: terraform apply -auto-approve}
+          - *write-only
+          - *apply
         traps:
           - name: dropping the password altogether
             fails: set
@@ -375,9 +402,7 @@ scenes:
         checks:
           - {id: plan, label: A plan is tried with encryption on, ran: {command: [plan, apply], exit: 1, error: unencrypted}}
         notes:
-          - &too-short
-            if: {ran: {exit: 1, error: too short}}
-            say: The passphrase needs at least 16 characters.
+          - *too-short
         hints:
           - Run all three lines in the same terminal.
         solution:
@@ -387,10 +412,7 @@ scenes:
 
       - id: migrate
         checks:
-          - &encrypted
-            id: encrypted
-            label: The stored state is encrypted, with no password to be seen
-            state: {readable: false, contains: [encrypted_data], omits: [plum-otter-41]}
+          - *encrypted
         notes:
           - *too-short
           - if: {ran: {command: plan, exit: 0}}

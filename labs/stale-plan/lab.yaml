@@ -6,31 +6,85 @@ minutes: 30
 after: [lost-update]
 backends: [s3, local]
 state: shop.tfstate
+rules: ../rules.yaml
+
+define:
+  # Where parts apply
+  - &s3 {backend: s3}
+  - &local {backend: local}
+
+  # Texts and values
+  - &stale {command: apply, exit: 1, error: Saved plan is stale}
+
+  # Actions
+  - &branched
+    - run: cd bob && terraform init && terraform apply -auto-approve && cd ../alice && terraform init
+    - write: bob/rule.tf
+      text: |
+        resource "cloud_rule" "https" {
+          name    = "https"
+          network = cloud_network.shop.name
+          port    = 443
+          source  = "0.0.0.0/0"
+        }
+  - &alice-holds {in: A, run: terraform apply, until: prompt}
+  - &alice-approves {in: A, type: "yes", until: done}
+  - &bob-applies {in: B, run: terraform apply -auto-approve}
+  - &merge {in: B, run: cp ../alice/main.tf ../alice/alarm.tf .}
+  - &alice-applies {in: A, run: terraform apply -auto-approve}
+  - &save {in: B, run: terraform plan -out=bob.tfplan}
+  - &apply-saved {in: B, run: terraform apply bob.tfplan}
+
+  # Rules
+  - &keep-state
+    use: keep-state
+    why: The state is gone. It was the only record of what Terraform manages, so the next apply would try to create everything again.
+  - &keep-locking
+    use: keep-locking
+    why: That wrote a state without asking for its lock, while another run was under way. This lab needs no `-lock=false`.
+
+  # Checks
+  - &alices-work
+    id: alice
+    label: The cloud has Alice's alarm and her large cache
+    cloud: {has: [cloud_alarm.checkout], values: {cloud_cache.sessions.size: large}}
+  - &both
+    id: both
+    label: The cloud and the state have the alarm, the large cache and the rule
+    cloud: {has: [cloud_alarm.checkout, cloud_rule.https], values: {cloud_cache.sessions.size: large}, in_sync: true}
+  - &saved {id: saved, label: Bob has saved a plan, ran: {in: B, command: plan, flags: -out, exit: 0}}
+  - &wide {id: wide, label: The network is 10.0.0.0/16, cloud: {values: {cloud_network.shop.cidr: 10.0.0.0/16}}}
+  - &forgotten {id: forgotten, label: Bob's state no longer has the network, state: {of: shop, lacks: [cloud_network.shop]}}
+
+  # Notes and hints
+  - &half-merged
+    if: {cloud: {has: [cloud_alarm.checkout, cloud_rule.https], values: {cloud_cache.sessions.size: small}}}
+    say: The cache is small. Alice changed `main.tf` as well as adding `alarm.tf`.
+  - &forced-early
+    if: {state: {lacks: [cloud_alarm.checkout]}}
+    say: "`-force` skips the guard that you came to see. Go back with `terraform state push -force today.json`, or retry the scene."
+  - &let-go
+    if: {lock: {of: default, status: free}}
+    say: Alice has let go. Run `terraform apply -replace=cloud_cache.sessions` in A and leave it unanswered.
+
+  # Questions
+  - &outcomes
+    - {text: It replaces the state, is: "0"}
+    - {text: It is refused, is: "1"}
+
+  # Scene settings
+  - &branches [files, files-branches]
+  - &copies {A: alice, B: bob}
 
 scenes:
   - id: old-branch
-    files: &branches [files, files-branches]
-    copies: &copies {A: alice, B: bob}
+    files: *branches
+    copies: *copies
     show_cloud: true
-    setup: &branched
-      - run: cd bob && terraform init && terraform apply -auto-approve && cd ../alice && terraform init
-      - write: bob/rule.tf
-        text: |
-          resource "cloud_rule" "https" {
-            name    = "https"
-            network = cloud_network.shop.name
-            port    = 443
-            source  = "0.0.0.0/0"
-          }
+    setup: *branched
     never:
-      - &keep-state
-        id: keep-state
-        if: {state: {exists: false}}
-        why: The state is gone. It was the only record of what Terraform manages, so the next apply would try to create everything again.
-      - &keep-locking
-        id: keep-locking
-        if: {ran: {command: [apply, destroy, state rm], flags: -lock=false, exit: 0, before: {status: held}}}
-        why: That wrote a state without asking for its lock, while another run was under way. This lab needs no `-lock=false`.
+      - *keep-state
+      - *keep-locking
     steps:
       - id: collide
         checks:
@@ -43,20 +97,17 @@ scenes:
           - An apply holds the lock for as long as its question is unanswered.
           - Run `terraform apply` in A and do not answer. Then run `terraform apply` in B.
         solution:
-          - &alice-holds {in: A, run: terraform apply, until: prompt}
+          - *alice-holds
           - {in: B, run: terraform apply}
 
       - id: alice
         checks:
-          - &alices-work
-            id: alice
-            label: The cloud has Alice's alarm and her large cache
-            cloud: {has: [cloud_alarm.checkout], values: {cloud_cache.sessions.size: large}}
+          - *alices-work
           - {label: Her apply has ended, lock: {status: free}}
         hints:
           - Type `yes` in A. If its question has gone, run `terraform apply` there first.
         solution:
-          - &alice-approves {in: A, type: "yes", until: done}
+          - *alice-approves
 
       - id: undo
         predictions:
@@ -85,27 +136,22 @@ scenes:
         hints:
           - Run `terraform apply` in B, and answer `yes` whatever the plan says.
         solution:
-          - &bob-applies {in: B, run: terraform apply -auto-approve}
+          - *bob-applies
 
       - id: mend
         points: 2
         checks:
-          - &both
-            id: both
-            label: The cloud and the state have the alarm, the large cache and the rule
-            cloud: {has: [cloud_alarm.checkout, cloud_rule.https], values: {cloud_cache.sessions.size: large}, in_sync: true}
+          - *both
         notes:
           - if: {cloud: {has: [cloud_alarm.checkout], lacks: [cloud_rule.https]}}
             say: Now Alice's code has removed Bob's rule. Each apply will undo the other until one copy holds both changes.
-          - &half-merged
-            if: {cloud: {has: [cloud_alarm.checkout, cloud_rule.https], values: {cloud_cache.sessions.size: small}}}
-            say: The cache is small. Alice changed `main.tf` as well as adding `alarm.tf`.
+          - *half-merged
         hints:
           - The state is right. The code is what is incomplete.
           - Alice changed `main.tf` and added `alarm.tf`. Copying them stands in for a merge.
           - In B, run `cp ../alice/main.tf ../alice/alarm.tf .` and then `terraform apply`.
         solution:
-          - &merge {in: B, run: cp ../alice/main.tf ../alice/alarm.tf .}
+          - *merge
           - *bob-applies
         also:
           - name: merging into Alice's copy
@@ -113,7 +159,7 @@ scenes:
         traps:
           - name: Alice applies her own code again
             fails: both
-            do: [&alice-applies {in: A, run: terraform apply -auto-approve}]
+            do: [*alice-applies]
 
   - id: saved-plan
     files: *branches
@@ -125,7 +171,7 @@ scenes:
       - id: keep-alarm
         if:
           - ran: {in: A, command: apply, exit: 0}
-          - ran: &stale {command: apply, exit: 1, error: Saved plan is stale}
+          - ran: *stale
           - cloud: {has: [cloud_rule.https], lacks: [cloud_alarm.checkout]}
         why: >-
           That destroyed Alice's alarm. The new plan matched the state, so nothing stopped it,
@@ -133,11 +179,11 @@ scenes:
     steps:
       - id: save
         checks:
-          - &saved {id: saved, label: Bob has saved a plan, ran: {in: B, command: plan, flags: -out, exit: 0}}
+          - *saved
         hints:
           - Run `terraform plan -out=bob.tfplan` in B.
         solution:
-          - &save {in: B, run: terraform plan -out=bob.tfplan}
+          - *save
 
       - id: stale
         predictions:
@@ -160,7 +206,7 @@ scenes:
           - Run `terraform apply` in A and answer `yes`. Then run `terraform apply bob.tfplan` in B.
         solution:
           - *alice-applies
-          - &apply-saved {in: B, run: terraform apply bob.tfplan}
+          - *apply-saved
         traps:
           - name: an apply without the plan file
             fails: stale
@@ -232,17 +278,13 @@ scenes:
           - id: older
             ask: Nobody holds the lock. What happens when you push Monday's backup?
             answer: "{{ran.exit}}"
-            options: &outcomes
-              - {text: It replaces the state, is: "0"}
-              - {text: It is refused, is: "1"}
+            options: *outcomes
             why: Its serial is lower, so the stored state has writes that the file lacks.
         checks:
           - label: A push of the older state has been tried
             ran: {command: state push, exit: 1, error: over newer state}
         notes:
-          - &forced-early
-            if: {state: {lacks: [cloud_alarm.checkout]}}
-            say: "`-force` skips the guard that you came to see. Go back with `terraform state push -force today.json`, or retry the scene."
+          - *forced-early
         hints:
           - Run `terraform state push monday.json`.
         solution:
@@ -320,7 +362,7 @@ scenes:
       - run: >-
           cd alice && terraform init && terraform apply -auto-approve -var cidr=10.0.0.0/24 &&
           cd ../bob && terraform init && terraform import cloud_network.shop shop
-      - when: &s3 {backend: s3}
+      - when: *s3
         write: bob/network.tf.new
         text: |
           data "terraform_remote_state" "network" {
@@ -331,7 +373,7 @@ scenes:
               region = "us-east-1"
             }
           }
-      - when: &local {backend: local}
+      - when: *local
         write: bob/network.tf.new
         text: |
           data "terraform_remote_state" "network" {
@@ -368,7 +410,7 @@ scenes:
 
       - id: widen
         checks:
-          - &wide {id: wide, label: The network is 10.0.0.0/16, cloud: {values: {cloud_network.shop.cidr: 10.0.0.0/16}}}
+          - *wide
           - {label: Alice's apply has ended, lock: {of: network, status: free}}
         hints:
           - Type `yes` in A. If its question has gone, run `terraform apply` there first.
@@ -398,7 +440,7 @@ scenes:
 
       - id: one-owner
         checks:
-          - &forgotten {id: forgotten, label: Bob's state no longer has the network, state: {of: shop, lacks: [cloud_network.shop]}}
+          - *forgotten
           - {id: owned, label: Alice's state still has it, state: {of: network, has: [cloud_network.shop]}}
           - *wide
         notes:
@@ -484,9 +526,7 @@ scenes:
           - label: Bob is refused in the default workspace
             ran: {in: B, command: [plan, apply], refused: true, while: {of: default, held_by: A}}
         notes:
-          - &let-go
-            if: {lock: {of: default, status: free}}
-            say: Alice has let go. Run `terraform apply -replace=cloud_cache.sessions` in A and leave it unanswered.
+          - *let-go
         hints:
           - Leave A at its prompt, and run `terraform plan` in B. If you have changed workspace, run `terraform workspace select default` first.
         solution:

@@ -6,42 +6,61 @@ minutes: 30
 after: [lost-update]
 backends: [local, azurerm, pg, s3]
 state: shop.tfstate
+rules: ../rules.yaml
+
+define:
+  # Actions
+  # The password is set outside Terraform, so a database without one is a replacement.
+  - &seed {run: terraform init && terraform apply -auto-approve && cloud set cloud_database.orders password=original}
+  - &plan {in: A, run: "terraform plan -detailed-exitcode; echo $?"}
+  - &apply {in: A, run: terraform apply -auto-approve}
+
+  # Rules
+  - &keep-state
+    use: keep-state
+    why: >-
+      The state is gone, or no longer readable. Without it Terraform manages nothing,
+      and would try to create the whole shop again.
+  - &keep-database
+    use: keep-database
+    why: >-
+      The database was destroyed, with every order in it. A plan that says `destroy`
+      means it. Repair the state or the code until it does not, and only then apply.
+  - &same-database
+    id: same-database
+    if: {cloud: {values: {cloud_database.orders.password: ""}}}
+    why: >-
+      The database was destroyed and made again. It has the same name and no orders.
+      Repair the state or the code until the plan destroys nothing, and only then apply.
+  - &keep-cache
+    use: keep-cache
+    why: The cache was destroyed, and every customer lost their basket. Read the plan's last line before you approve it.
+  - &keep-alarm
+    id: keep-alarm
+    if: {cloud: {lacks: [cloud_alarm.high-cpu]}}
+    why: >-
+      The alarm was deleted, and nobody is watching the shop. Whatever is in the state
+      and not in the code is destroyed by the next apply.
+  - &conduct
+    - *keep-state
+    - *keep-database
+    - *same-database
+    - *keep-cache
+    - *keep-alarm
+
+  # Checks
+  - &in-sync {id: agree, label: The state and the cloud agree, cloud: {in_sync: true}}
+  - &cache-renamed
+    id: code
+    label: "`cache.tf` labels the cache `sessions`"
+    file: {path: cache.tf, contains: ['"cloud_cache" "sessions"']}
 
 scenes:
   - id: read
     show_cloud: true
     setup:
-      # The password is set outside Terraform, so a database without one is a replacement.
-      - &seed {run: terraform init && terraform apply -auto-approve && cloud set cloud_database.orders password=original}
-    never: &conduct
-      - &keep-state
-        id: keep-state
-        if: {state: {exists: false}}
-        why: >-
-          The state is gone, or no longer readable. Without it Terraform manages nothing,
-          and would try to create the whole shop again.
-      - &keep-database
-        id: keep-database
-        if: {cloud: {lacks: [cloud_database.orders]}}
-        why: >-
-          The database was destroyed, with every order in it. A plan that says `destroy`
-          means it. Repair the state or the code until it does not, and only then apply.
-      - &same-database
-        id: same-database
-        if: {cloud: {values: {cloud_database.orders.password: ""}}}
-        why: >-
-          The database was destroyed and made again. It has the same name and no orders.
-          Repair the state or the code until the plan destroys nothing, and only then apply.
-      - &keep-cache
-        id: keep-cache
-        if: {cloud: {lacks: [cloud_cache.sessions]}}
-        why: The cache was destroyed, and every customer lost their basket. Read the plan's last line before you approve it.
-      - &keep-alarm
-        id: keep-alarm
-        if: {cloud: {lacks: [cloud_alarm.high-cpu]}}
-        why: >-
-          The alarm was deleted, and nobody is watching the shop. Whatever is in the state
-          and not in the code is destroyed by the next apply.
+      - *seed
+    never: *conduct
     steps:
       - id: look
         checks:
@@ -90,7 +109,7 @@ scenes:
           - Run `mv alarm.tf alarm.tf.off`, then `terraform plan -detailed-exitcode`.
         solution:
           - {in: A, run: mv alarm.tf alarm.tf.off}
-          - &plan {in: A, run: "terraform plan -detailed-exitcode; echo $?"}
+          - *plan
 
   - id: backup
     show_cloud: true
@@ -173,7 +192,7 @@ scenes:
         checks:
           - {id: refused, label: A plain push of the backup is refused, ran: {command: state push, without: -force, exit: 1, error: newer}}
           - {id: restored, label: The state has the database again, state: {has: [cloud_database.db]}}
-          - &in-sync {id: agree, label: The state and the cloud agree, cloud: {in_sync: true}}
+          - *in-sync
         questions:
           - id: force
             ask: When is it safe to force an older state back?
@@ -213,10 +232,7 @@ scenes:
               - {text: To destroy one cache and create another (exit 2), is: "2"}
             why: Terraform matches code to state by address alone. One address has gone, and an unknown one has appeared.
         checks:
-          - &cache-renamed
-            id: code
-            label: "`cache.tf` labels the cache `sessions`"
-            file: {path: cache.tf, contains: ['"cloud_cache" "sessions"']}
+          - *cache-renamed
           - &planned {id: plan, label: A plan with `-detailed-exitcode` has run, ran: {command: plan, flags: -detailed-exitcode, exit: 0}}
         hints:
           - The first line of `cache.tf` must read `resource "cloud_cache" "sessions" {`.
@@ -286,7 +302,7 @@ scenes:
                 from = cloud_database.db
                 to   = cloud_database.orders
               }
-          - &apply {in: A, run: terraform apply -auto-approve}
+          - *apply
         traps:
           - name: renaming without the block
             fails: keep-database

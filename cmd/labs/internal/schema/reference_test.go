@@ -80,6 +80,9 @@ func (l links) value(k key) string {
 	if k.enum != nil {
 		text = "`" + strings.Join(k.enum, "`, `") + "`"
 	}
+	if k.anchors {
+		text = "[definitions](#definitions)"
+	}
 	if k.list {
 		return "list of " + text
 	}

@@ -64,15 +64,21 @@ type definitions map[string]*node
 
 func (d definitions) object(t reflect.Type) *node {
 	object := &node{Type: types{"object"}, Properties: map[string]*node{}, Additional: false}
-	whole := object
+	whole, supplier := object, ""
 	for _, k := range keysOf(t) {
 		object.Properties[k.name] = d.property(k)
 		if k.required {
 			object.Required = append(object.Required, k.name)
 		}
+		if k.supplies {
+			supplier = k.name
+		}
 		if k.short {
 			whole = &node{AnyOf: []*node{d.property(k), object}}
 		}
+	}
+	if supplier != "" {
+		object.AnyOf, object.Required = []*node{{Required: object.Required}, {Required: []string{supplier}}}, nil
 	}
 	if isCondition(t) {
 		for _, kind := range keysOf(reflect.TypeFor[checks.Condition]()) {
@@ -89,6 +95,9 @@ func isCondition(t reflect.Type) bool {
 }
 
 func (d definitions) property(k key) *node {
+	if k.anchors {
+		return &node{Type: types{"array"}, Description: k.doc}
+	}
 	n := d.value(k)
 	if k.list {
 		list := &node{Type: types{"array"}, Items: n}
@@ -125,7 +134,7 @@ func (d definitions) value(k key) *node {
 		return &node{Type: types{"string"}, Enum: k.enum}
 	}
 	text := &node{Type: types{"string", "number", "boolean"}}
-	if k.required {
+	if k.required || k.supplies {
 		text.Pattern = `\S`
 	}
 	return text

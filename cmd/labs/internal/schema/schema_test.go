@@ -13,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/statelabs/statelabs/internal/backends"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -63,6 +64,7 @@ const sound = `format: 1
 id: demo
 title: Demo
 backends: [local, s3]
+rules: rules.yaml
 scenes:
   - id: one
     hide_lock: true
@@ -98,8 +100,15 @@ func TestTheSchemaAndTheLoaderAgree(t *testing.T) {
 		{ran, "state: {outputs: {a: 1, b: true, c: text}}", true},
 		{"ran: {command: [plan], exit: 0}", "state: {outputs: {d: }}", false},
 		{ran, "lock: {}", true},
+		{"hide_lock: true", "when: {lock: [never_expires, shows_holder]}", true},
+		{"scenes:", "define: [&a {in: A, run: ls}, &b [x], &c text]\nscenes:", true},
+		{"{id: rule, why: Because, if: [{state: {exists: false}}]}", "keep, {use: keep, id: again, why: Because}", true},
 
 		{"format: 1", "format: 2", false},
+		{"hide_lock: true", "when: {lock: sticky}", false},
+		{"scenes:", "define: {a: &a text}\nscenes:", false},
+		{"id: rule, why: Because,", "id: rule,", false},
+		{"id: rule, why: Because,", `use: "",`, false},
 		{"format: 1", `format: "1"`, false},
 		{"title: Demo\n", "", false},
 		{"title", "titel", false},
@@ -134,7 +143,8 @@ func TestTheSchemaAndTheLoaderAgree(t *testing.T) {
 			t.Fatalf("the lab has no %q", c.from)
 		}
 		text := strings.Replace(sound, c.from, c.to, 1)
-		_, loaded := labs.Load(fstest.MapFS{"lab.yaml": {Data: []byte(text)}}, "demo")
+		rules := []byte("- {id: keep, why: Because, if: {lock: {broken: true}}}")
+		_, loaded := labs.Load(fstest.MapFS{"lab.yaml": {Data: []byte(text)}, "rules.yaml": {Data: rules}}, "demo")
 		if checked := check(t, s, text); (loaded == nil) != c.valid || (checked == nil) != c.valid {
 			t.Errorf("%q for %q: valid should be %v\nthe loader: %v\nthe schema: %v", c.to, c.from, c.valid, loaded, checked)
 		}
@@ -160,6 +170,17 @@ func TestTheSchemaAndTheLoaderKnowTheSameKeys(t *testing.T) {
 		}
 	}
 	visit(reflect.TypeFor[labs.Lab](), "", "")
+}
+
+func TestTheSchemaFollowsTheTableOfBackends(t *testing.T) {
+	s := compile(t)
+	for _, name := range backends.Names() {
+		text := strings.Replace(sound, "[local, s3]", name, 1)
+		text = strings.Replace(text, "hide_lock: true", "when: {backend: "+name+"}\n    states: {backend: "+name+"}", 1)
+		if err := check(t, s, text); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
 }
 
 func TestAnEditorIsGivenDescriptionsAndChoices(t *testing.T) {
