@@ -2,6 +2,7 @@ package class
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
@@ -99,5 +100,10 @@ func Line(s string) string {
 	if len(runes) > maxText {
 		runes = append(runes[:maxText-1], '…')
 	}
-	return text.ShowUnsafe(string(runes))
+	for i, r := range runes {
+		if text.Unsafe(r) {
+			runes[i] = utf8.RuneError
+		}
+	}
+	return string(runes)
 }
