@@ -85,7 +85,7 @@ func (s slot) publish(prefix string) error {
 		return err
 	}
 	defer program.Close()
-	// After a power cut the receipt must not vouch for unwritten blocks.
+	// After a power cut the receipt must not name files that never reached the disk.
 	if err := program.Sync(); err != nil {
 		return err
 	}

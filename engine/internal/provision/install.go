@@ -110,7 +110,7 @@ func (f finder) tryOut(ctx context.Context, s slot, prefix string) error {
 	return nil
 }
 
-// outOfSpace goes by the text, which is all that conda and hc-install pass on.
+// outOfSpace reads the error's text, since conda and hc-install pass on no error code.
 func outOfSpace(err error) bool {
 	text := strings.ToLower(err.Error())
 	return strings.Contains(text, syscall.ENOSPC.Error()) || strings.Contains(text, syscall.EDQUOT.Error())

@@ -6,7 +6,7 @@ import (
 	"fmt"
 )
 
-// ErrNotInstalled is wrapped by the error for what WithoutInstalls held back.
+// ErrNotInstalled is wrapped by the error for a download that WithoutInstalls prevented.
 var ErrNotInstalled = errors.New("not installed yet")
 
 type withoutInstalls struct{}

@@ -64,8 +64,8 @@ func (p product) vet(ctx context.Context, path string, info fs.FileInfo) (Tool, 
 }
 
 // recognise decides from a file's contents alone whether it is the product.
-// Running a shim to ask may start a download, and a list of known shims would
-// always be one short, so only the product's own Go build record is accepted.
+// Running a shim to ask may start a download, and no list of known shims would
+// be complete, so only the product's own Go build record is accepted.
 func (p product) recognise(path string) error {
 	file, err := os.Open(path)
 	if err != nil {

@@ -83,7 +83,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// suffix quotes the last words, for the end of an error message.
+// suffix quotes the end of the output, for the end of an error message.
 func (t *tail) suffix() string {
 	const shown = 400
 	text := strings.Join(strings.Fields(string(t.kept)), " ")

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 const (
@@ -75,11 +76,11 @@ func (s *Server) finish(ctx context.Context, c supervisor.Command) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-time.After(startLimit):
-		return fmt.Errorf("%s did not finish within %s%s", c.Path, startLimit, p.lastWords())
+		return fmt.Errorf("%s did not finish within %s%s", c.Path, startLimit, p.logTail())
 	case <-p.ended:
 	}
 	if p.Failure != nil {
-		return fmt.Errorf("%s failed%s", c.Path, p.epitaph())
+		return fmt.Errorf("%s failed%s", c.Path, p.howItEnded())
 	}
 	return nil
 }
@@ -112,24 +113,24 @@ func (p *process) output() string {
 	return string(p.log)
 }
 
-// epitaph ends an error about a process that has ended.
-func (p *process) epitaph() string {
+// howItEnded gives the exit status and the log, for the end of an error message.
+func (p *process) howItEnded() string {
 	if p.Failure == nil {
-		return p.lastWords()
+		return p.logTail()
 	}
-	return fmt.Sprintf(" (%v)%s", p.Failure, p.lastWords())
+	return fmt.Sprintf(" (%v)%s", p.Failure, p.logTail())
 }
 
-// lastWords quotes the log on one line. A learner's queries end up in it, so
+// logTail quotes the log on one line. A learner's queries end up in it, so
 // control characters are taken out.
-func (p *process) lastWords() string {
-	text := p.output()
+func (p *process) logTail() string {
+	log := p.output()
 	if p.secret != "" {
-		text = strings.ReplaceAll(text, p.secret, "(secret)")
+		log = strings.ReplaceAll(log, p.secret, "(secret)")
 	}
 	var lines []string
-	for line := range strings.Lines(text) {
-		words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	for line := range strings.Lines(log) {
+		words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || text.Unsafe(r) })
 		// A stack trace would push out the error above it.
 		if len(words) > 0 && words[0] != "at" {
 			lines = append(lines, strings.Join(words, " "))
@@ -138,6 +139,6 @@ func (p *process) lastWords() string {
 	if len(lines) == 0 {
 		return ""
 	}
-	text = strings.Join(lines[max(0, len(lines)-shownLines):], " | ")
-	return "; its log ends: " + strings.ToValidUTF8(text[max(0, len(text)-shownBytes):], "")
+	log = strings.Join(lines[max(0, len(lines)-shownLines):], " | ")
+	return "; its log ends: " + strings.ToValidUTF8(log[max(0, len(log)-shownBytes):], "")
 }

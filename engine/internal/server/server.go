@@ -49,7 +49,7 @@ type Server struct {
 func (s *Server) Err() error {
 	select {
 	case <-s.process.ended:
-		return fmt.Errorf("%s has stopped%s", s.title, s.process.epitaph())
+		return fmt.Errorf("%s has stopped%s", s.title, s.process.howItEnded())
 	default:
 		return nil
 	}
@@ -237,9 +237,9 @@ func (s *Server) await(ctx context.Context, limit time.Duration, check func(cont
 		case <-ctx.Done():
 			return fmt.Errorf("starting %s: %w", s.title, ctx.Err())
 		case <-s.process.ended:
-			return fmt.Errorf("%s did not start%s", s.title, s.process.epitaph())
+			return fmt.Errorf("%s did not start%s", s.title, s.process.howItEnded())
 		case <-deadline:
-			return fmt.Errorf("%s was not ready after %s: %w%s", s.title, limit, err, s.process.lastWords())
+			return fmt.Errorf("%s was not ready after %s: %w%s", s.title, limit, err, s.process.logTail())
 		case <-time.After(pollInterval):
 		}
 	}

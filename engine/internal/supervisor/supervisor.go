@@ -26,7 +26,7 @@ import (
 // patience bounds each exchange with the supervisor, and its shutdown.
 const patience = 30 * time.Second
 
-// ErrEnded is the Failure of a process that went with its supervisor.
+// ErrEnded is the Failure of a process that ended because its supervisor did.
 var ErrEnded = errors.New("its supervisor ended")
 
 // ErrNotFound is the Failure of a process that lacked a command or a library.

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -143,7 +144,7 @@ func (r *doctorReport) verdict(w io.Writer) string {
 		}
 		writeRow(&b, mark, fmt.Sprintf("%-*s", column, l.name()), detail, width(w))
 		for _, line := range left {
-			indent(&b, under, ansi.Wordwrap(line, width(w)-len(under), ""))
+			indent(&b, under, strings.Join(text.Wrap(line, width(w)-len(under)), "\n"))
 		}
 		yes, no, left = nil, nil, nil
 	}
@@ -160,7 +161,7 @@ func writeRow(b *strings.Builder, mark, name, detail string, width int) {
 	}
 	b.WriteString(strings.TrimRight(head, " ") + "\n")
 	if !strings.Contains(detail, "\n") {
-		detail = ansi.Wordwrap(detail, width-len(under), "")
+		detail = strings.Join(text.Wrap(detail, width-len(under)), "\n")
 	}
 	indent(b, under, detail)
 }
