@@ -5,8 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/server"
-	"github.com/statelabs/statelabs/engine/internal/tools"
+	"github.com/statelabs/statelabs/internal/backends"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -15,9 +16,7 @@ import (
 type Program struct{ Name, Version, Path string }
 
 // serverOf names the server that a backend needs, or "".
-func serverOf(backend string) string {
-	return map[string]string{"azurerm": "azurite", "pg": "postgres"}[backend]
-}
+func serverOf(backend string) string { return backends.Named(backend).Server }
 
 // NeedsServer reports whether a backend needs a program besides the tool.
 func NeedsServer(backend string) bool { return serverOf(backend) != "" }
@@ -32,20 +31,6 @@ func Servers(lab *labs.Lab, t labs.Target) []string {
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }
 
-// native returns the programs that run a server outside a container.
-func native(ctx context.Context, name string) ([]Program, error) {
-	if name == "postgres" {
-		found, err := tools.FindPostgres(ctx, nil)
-		return []Program{Program(found)}, err
-	}
-	find := tools.FindAzurite
-	if name == "dynalite" {
-		find = tools.FindDynalite
-	}
-	found, err := find(ctx, nil)
-	return []Program{{Name: "node", Path: found.Node}, Program(found.Tool)}, err
-}
-
 // Install fetches what Open would, and starts nothing. It returns what is in
 // place, even if something else could not be had.
 func Install(ctx context.Context, c Config) ([]Program, error) {
@@ -58,25 +43,24 @@ func Install(ctx context.Context, c Config) ([]Program, error) {
 	case errors.Is(failed, ErrSetting):
 		return nil, failed
 	}
+	options := server.Options{Runtime: c.Runtime, Progress: c.report}
 	for _, name := range Servers(c.Lab, c.Target) {
-		if err := server.Install(ctx, name, server.Options{Runtime: c.Runtime, Progress: c.report}); err != nil {
+		if err := server.Install(ctx, name, options); err != nil {
 			failed = errors.Join(failed, err)
 			continue
 		}
-		found, err := native(tools.WithoutInstalls(ctx), name)
-		if err != nil || c.Runtime == "container" && name != "dynalite" {
-			found = []Program{{Name: name}}
+		for _, found := range server.Programs(ctx, name, options) {
+			programs = append(programs, Program(found))
 		}
-		programs = append(programs, found...)
 	}
 	return programs, failed
 }
 
-func (c Config) toolRequest() tools.Request {
-	return tools.Request{Name: c.Target.Tool, Path: c.ToolPath, Version: c.ToolVersion, Progress: c.report}
+func (c Config) toolRequest() provision.Request {
+	return provision.Request{Name: c.Target.Tool, Path: c.ToolPath, Version: c.ToolVersion, Progress: c.report}
 }
 
-func (c Config) report(p tools.Progress) {
+func (c Config) report(p provision.Progress) {
 	if c.Progress != nil {
 		c.Progress(Progress(p))
 	}

@@ -13,16 +13,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/server"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
 
 // ErrSetting is wrapped by errors that come from the user's own input. Any
 // other error means that the machine, a tool or a backend failed.
-var ErrSetting = tools.ErrSetting
+var ErrSetting = provision.ErrSetting
 
 // ErrNoSandbox is wrapped by Open's error when Config.Sandbox cannot be met.
 var ErrNoSandbox = supervisor.ErrNoSandbox
@@ -59,11 +59,13 @@ type Progress struct {
 type Runner struct {
 	config   Config
 	lab      *labs.Lab
-	tool     tools.Tool
+	tool     provision.Tool
 	bash     string
 	isolated func() bool
 	backends pool
 	leftOut  []LeftOut
+	// servers describes those that Open started.
+	servers []string
 }
 
 // Open finds or installs the tool and starts the backend.
@@ -89,22 +91,25 @@ func Open(ctx context.Context, c Config) (*Runner, error) {
 	if err := r.leaveOut(ctx); err != nil {
 		return nil, err
 	}
-	b, err := startBackend(ctx, c.Target.Backend, server.Options{Runtime: c.Runtime, Progress: c.report})
+	b, err := startBackend(ctx, c.Target.Backend, server.Options{
+		Runtime: c.Runtime, Progress: c.report,
+		Started: func(description string) { r.servers = append(r.servers, description) },
+	})
 	if err != nil {
 		return nil, err
 	}
-	// Later servers start without a word, since a screen may be up by then.
+	// Later servers report no progress, since the learner's screen may be up by then.
 	r.backends.options = server.Options{Runtime: c.Runtime}
 	r.backends.giveBack(c.Target.Backend, b)
 	return r, nil
 }
 
 // findTool gives a lab that needs no Terraform a tool with no path.
-func (c Config) findTool(ctx context.Context) (tools.Tool, error) {
+func (c Config) findTool(ctx context.Context) (provision.Tool, error) {
 	if c.Target.Tool == labs.NoTool {
-		return tools.Tool{Name: labs.NoTool}, nil
+		return provision.Tool{Name: labs.NoTool}, nil
 	}
-	return tools.Find(ctx, c.toolRequest())
+	return provision.Find(ctx, c.toolRequest())
 }
 
 // Lab returns the lab as it is on the runner's target and this machine.

@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"golang.org/x/sys/unix"
 
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
-	"github.com/statelabs/statelabs/engine/internal/tools"
 )
 
 const (
@@ -36,9 +36,9 @@ func postgres() kind {
 	secret := rand.Text()
 	return kind{
 		title: "Postgres", secret: secret, native: nativePostgres, ready: postgresReady,
-		install: func(ctx context.Context, o Options) error {
-			_, err := tools.FindPostgres(ctx, o.Progress)
-			return err
+		find: func(ctx context.Context, progress func(provision.Progress)) ([]provision.Tool, error) {
+			found, err := provision.FindPostgres(ctx, progress)
+			return []provision.Tool{found}, err
 		},
 		image: &image{
 			setting: "LABS_POSTGRES_IMAGE", pinned: "docker.io/library/postgres:17.10-alpine", port: "5432/tcp",
@@ -62,7 +62,7 @@ func postgresSettings() []string {
 }
 
 func nativePostgres(ctx context.Context, s *Server, o Options) error {
-	tool, err := tools.FindPostgres(ctx, o.Progress)
+	tool, err := provision.FindPostgres(ctx, o.Progress)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/statelabs/statelabs/engine/internal/backend"
+	"github.com/statelabs/statelabs/engine/internal/server"
 )
 
 const mechanism = "file lock"
@@ -20,6 +21,9 @@ type Backend struct {
 	// owners holds each lock's owner at its last probe.
 	owners map[backend.Address]backend.Caller
 }
+
+// Start returns a backend. There is nothing to start.
+func Start(context.Context, server.Options) (backend.Backend, error) { return &Backend{}, nil }
 
 // Reset implements backend.Backend.
 func (b *Backend) Reset(_ context.Context, site backend.Site) (backend.Access, error) {
@@ -64,10 +68,10 @@ func (b *Backend) follow(state backend.Address, now backend.Caller) {
 	was := b.owners[state]
 	b.owners[state] = now
 	if was != now && was.PID != 0 {
-		b.site.Report(backend.Event{Kind: backend.Released, Caller: was, Owner: was, State: state, Text: mechanism})
+		b.site.Report(backend.Event{Kind: backend.Released, Caller: was, Owner: was, State: state, Mechanism: mechanism})
 	}
 	if was != now && now.PID != 0 {
-		b.site.Report(backend.Event{Kind: backend.Taken, Caller: now, State: state, Text: mechanism})
+		b.site.Report(backend.Event{Kind: backend.Taken, Caller: now, State: state, Mechanism: mechanism})
 	}
 }
 
