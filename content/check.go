@@ -17,8 +17,8 @@ func Check(lab *labs.Lab) labs.Problems {
 		return problems
 	}
 	var mismatches []mismatch
-	// where holds the targets that have each mismatch, and on the machines:
-	// true for one with every program, and false for one with none.
+	// For each mismatch, where lists the targets that have it, and on lists the
+	// machines: true for one with every program, and false for one with none.
 	where, on := map[mismatch][]labs.Target{}, map[mismatch]map[bool]bool{}
 	for _, t := range targets(lab) {
 		for _, equipped := range []bool{true, false} {
@@ -53,7 +53,7 @@ func (m mismatch) problem(file, place string) labs.Problem {
 }
 
 // match compares a lesson with the lab as it is on the parser's target. It
-// leaves out what would only be the echo of another mistake in either file.
+// leaves out mismatches that only follow from another mistake in either file.
 func (p *parser) match(lesson *Lesson, lab *labs.Lab) (found []mismatch) {
 	if p.garbled {
 		return nil

@@ -1,5 +1,6 @@
 // Package content holds the built-in lessons, reads a lab's lesson for one
-// backend and tool, and renders Markdown for a terminal.
+// backend and tool into blocks of prose, commands and code, and renders those
+// for a terminal.
 package content
 
 import (
@@ -9,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -38,15 +40,25 @@ type Lesson struct {
 	index map[place]int // into parts
 }
 
-// Section is the text under one heading, which Markdown does not repeat.
+// Section is the text under one heading.
 type Section struct {
-	Title    string
+	Title string
+	// Blocks is the text, without the heading.
+	Blocks Blocks
+	// Markdown is the text with a terminal's prompt before each command.
+	//
+	// Deprecated: Use Blocks, which keeps commands apart from how they are shown.
 	Markdown string
+	// Commands lists the commands in Blocks.
 	Commands []Command
 }
 
+var commandBlock = regexp.MustCompile("(?m)^(```+|~~~+)" + commandLanguage + "$")
+
 // CutAtCommands splits the Markdown before its first block of commands that
 // stands outside a list. Without one, rest is empty.
+//
+// Deprecated: Use [Blocks.CutAtCommands].
 func (s Section) CutAtCommands() (lead, rest string) {
 	at := commandBlock.FindStringIndex(s.Markdown)
 	if at == nil {
@@ -156,8 +168,8 @@ func (l *Lesson) Markdown() string {
 	var blocks []string
 	add := func(marks string, s Section) {
 		blocks = append(blocks, marks+" "+s.Title)
-		if s.Markdown != "" {
-			blocks = append(blocks, s.Markdown)
+		if len(s.Blocks) > 0 {
+			blocks = append(blocks, s.Blocks.String())
 		}
 	}
 	add("#", l.Intro)

@@ -87,6 +87,12 @@ func TestSections(t *testing.T) {
 	equal(t, l.Scene("contention").Title, "Contention")
 	equal(t, l.Step("contention", "hold"), Section{
 		Title: "Hold it",
+		Blocks: Blocks{
+			{Kind: CommandsBlock, Language: "sh", Terminal: "A", Lines: []CommandLine{oneLine("terraform init"), oneLine("terraform apply")}},
+			{Kind: CommandsBlock, Language: "sh", Terminal: "B", Lines: []CommandLine{oneLine("terraform plan")}},
+			{Kind: CodeBlock, Language: "text", Text: "## Output {#not-a-heading}\n"},
+			{Kind: ProseBlock, Text: "Local."},
+		},
 		Markdown: ticks("'''console\nA$ terraform init\nA$ terraform apply\n'''\n'''console\nB$ terraform plan\n'''\n" +
 			"'''text\n## Output {#not-a-heading}\n'''\nLocal."),
 		Commands: []Command{{"A", "terraform init"}, {"A", "terraform apply"}, {"B", "terraform plan"}},

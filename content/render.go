@@ -22,7 +22,7 @@ import (
 // commandLanguage marks a code block whose lines start with a terminal's name.
 const commandLanguage = "console"
 
-// maxDepth is past any emphasis that can be seen: in a quote, in a list four deep.
+// maxDepth is enough for emphasis inside a quotation inside a list four levels deep.
 const maxDepth = 12
 
 const bold = "\x1b[1m"
@@ -110,8 +110,8 @@ func hangingIndent(line string) string {
 	}, marker.FindString(line))
 }
 
-// flatten puts its content in place of each quote or emphasis that is deeper
-// than room, since glamour takes time by the square of the depth.
+// flatten replaces each quotation or emphasis that is nested deeper than room
+// with its content, since glamour's time is quadratic in the depth.
 func flatten(node ast.Node, room int) {
 	for child := node.FirstChild(); child != nil; {
 		if room > 0 || child.Kind() != ast.KindEmphasis && child.Kind() != ast.KindBlockquote {
