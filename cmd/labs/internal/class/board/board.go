@@ -53,7 +53,7 @@ func Open(dir string, accepted []*labs.Lab, log io.Writer) (*Board, error) {
 		return nil, err
 	}
 	for _, e := range saved {
-		b.learners[e.ID] = &learner{entry: e}
+		b.learners[e.ID] = newLearner(e)
 	}
 	return b, nil
 }

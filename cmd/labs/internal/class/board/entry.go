@@ -28,7 +28,7 @@ type entry struct {
 	Name   string `json:"name"`
 	// Stem starts the names of their files. It outlasts a change of name.
 	Stem string `json:"stem"`
-	// Seats has the latest one last.
+	// Seats ends with the one that is shown in the learner's row.
 	Seats []seat `json:"seats"`
 	Left  bool   `json:"left,omitempty"`
 	// Hand is the hand that is up, unless it is also the one that was Lowered.
@@ -49,6 +49,7 @@ type seat struct {
 	class.Course
 	Standing  class.Standing `json:"standing"`
 	Collected bool           `json:"collected,omitempty"`
+	Receipt   receipt        `json:"receipt,omitzero"`
 }
 
 func (e entry) current() seat { return e.Seats[len(e.Seats)-1] }
@@ -72,8 +73,8 @@ func (e entry) submissions() int {
 	return n
 }
 
-// file takes a course that the board has an outline of, so no part of the path
-// is a learner's own text.
+// file names a learner's submission in the folder. The course must be one that
+// the board has an outline of, so that a learner cannot choose the path.
 func (e entry) file(c class.Course) string {
 	return fmt.Sprintf("%s/%s.%s.%s.json", c.Lab, e.Stem, c.Backend, c.Tool)
 }
@@ -84,26 +85,43 @@ func stem(name, id string) string {
 	return strings.TrimLeft(string(short[:min(len(short), nameInName)])+"-"+id[:idInName], "-")
 }
 
-// after returns the entry as a report leaves it.
-func (e entry) after(r class.Report, o *outline, collected bool, now time.Time) entry {
-	// Each report puts the same moment a little differently, which must not shuffle the rows.
+// after returns the seat as a run's latest report leaves it.
+func (s seat) after(r *run) seat {
+	earlier := s.Standing.Predictions
+	s.Standing = r.report.Standing
+	s.Standing.Predictions = firstPredictions(r.outline, earlier, s.Standing.Predictions)
+	return s
+}
+
+// withSeat adds a seat, or replaces the one for its course.
+func (e entry) withSeat(s seat) entry {
+	e.Seats = slices.Clone(e.Seats)
+	if i := slices.IndexFunc(e.Seats, func(old seat) bool { return old.Course == s.Course }); i >= 0 {
+		e.Seats[i] = s
+	} else {
+		e.Seats = append(e.Seats, s)
+	}
+	return e
+}
+
+// showing returns the entry with a run as the one in the learner's row.
+func (e entry) showing(shown *run) entry {
+	// Each report dates the same moment a little differently, which must not shuffle the rows.
 	ago := func(seconds int, known time.Time) time.Time {
-		t := now.Add(-time.Duration(min(max(seconds, 0), int(longestWait.Seconds()))) * time.Second)
+		t := shown.received.Add(-time.Duration(min(max(seconds, 0), int(longestWait.Seconds()))) * time.Second)
 		if t.Sub(known).Abs() < slack {
 			return known
 		}
 		return t
 	}
-	e.Name, e.Left, e.Hand = class.Line(r.Name), r.Left, class.Line(r.Hand)
-	e.Seen, e.StepSince = now, ago(r.StepSeconds, e.StepSince)
+	r := shown.report
+	e.Name, e.Left, e.Hand = class.Line(r.Name), r.Left, r.Hand
+	e.StepSince = ago(r.StepSeconds, e.StepSince)
 	if e.Hand != "" {
-		e.HandSince = ago(r.HandSeconds, e.HandSince)
+		e.HandSince, e.Lowered = ago(r.HandSeconds, e.HandSince), shown.lowered
 	}
-	before := e.seat(r.Course)
-	latest := seat{Course: r.Course, Standing: r.Standing.Tidy(), Collected: collected}
-	latest.Standing.Predictions = firstPredictions(o, before.Standing.Predictions, latest.Standing.Predictions)
 	others := slices.DeleteFunc(slices.Clone(e.Seats), func(s seat) bool { return s.Course == r.Course })
-	e.Seats = slices.Concat(others, []seat{latest})
+	e.Seats = append(others, e.seat(r.Course).after(shown))
 	return e
 }
 

@@ -49,7 +49,7 @@ type guesses struct {
 	wrong map[class.Code]bool
 }
 
-// try refuses even the right code past the limit, which would else be none.
+// try refuses even the right code once the limit is reached, or guessing could go on.
 func (g *guesses) try(text string, right class.Code, from string, now time.Time) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()

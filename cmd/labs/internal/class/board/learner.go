@@ -1,16 +1,15 @@
 package board
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
-	"slices"
 	"sync"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/class"
 	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
-	"github.com/statelabs/statelabs/engine"
 )
 
 const maxLearners = 1000
@@ -26,8 +25,10 @@ var errCannotSave = refusal{http.StatusInsufficientStorage, errors.New("the boar
 type learner struct {
 	// writing is held for the whole of a change, and guards the next three.
 	writing sync.Mutex
-	run     string
-	number  int
+	runs    runs
+	// senders holds the run that last sent a submission for each course.
+	senders map[class.Course]*run
+	// unsaved is set while the entry on disk is out of date.
 	unsaved bool
 
 	// Changing these two needs the board's lock as well.
@@ -35,6 +36,8 @@ type learner struct {
 	// heard is set once the learner has reported to this run of the board.
 	heard bool
 }
+
+func newLearner(e entry) *learner { return &learner{entry: e, senders: map[class.Course]*run{}} }
 
 // presence is a learner at one moment.
 type presence struct {
@@ -67,13 +70,13 @@ func (b *Board) enrol(id, name string) (*learner, error) {
 		if len(b.learners) >= maxLearners {
 			return nil, refusal{http.StatusConflict, fmt.Errorf("the class is full, at %d learners; tell your instructor", maxLearners)}
 		}
-		b.learners[id] = &learner{entry: entry{Format: format, ID: id, Stem: stem(name, id)}}
+		b.learners[id] = newLearner(entry{Format: format, ID: id, Stem: stem(name, id)})
 	}
 	return b.learners[id], nil
 }
 
-// take shows a report's standing even if its submission cannot be kept, since
-// that learner may well need help.
+// take handles a report. It shows the standing even if the submission cannot be
+// kept, since that learner may well need help.
 func (b *Board) take(id string, r class.Report) (class.Reply, error) {
 	if err := submission.CheckLearner(r.Name); err != nil {
 		return class.Reply{}, refusal{http.StatusBadRequest, err}
@@ -89,52 +92,31 @@ func (b *Board) take(id string, r class.Report) (class.Reply, error) {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 
+	now := b.now()
+	from, fresh := l.runs.note(r, o, now)
+	// A hand may have been lowered before the board was restarted.
+	if from.report.Hand != "" && from.report.Hand == l.entry.Lowered {
+		from.lowered = l.entry.Lowered
+	}
 	// The disk is asked each time, so a file that goes missing is sent again.
-	file := l.entry.file(r.Course)
+	file, s := l.entry.file(r.Course), l.entry.seat(r.Course)
 	held, _ := b.folder.read(file)
-	if r.Run != l.run || r.Number > l.number {
-		l.run, l.number = r.Run, r.Number
-		if r.Submission != "" && r.Submission != string(held) {
-			if err = b.collect(file, held, r); err == nil {
-				held = []byte(r.Submission)
+	if fresh {
+		if sent := class.Digest([]byte(r.Submission)); sent != "" && sent != s.Receipt.holds(held) {
+			var written []byte
+			if written, err = b.collect(file, held, r, o, l.senders[r.Course] == from); err == nil {
+				held, s.Receipt, l.senders[r.Course] = written, receipt{}, from
+				if digest := class.Digest(written); digest != sent {
+					s.Receipt = receipt{Sent: sent, Merged: digest}
+				}
 			}
 		}
-		if saving := b.change(l, l.entry.after(r, o, len(held) > 0, b.now()), true); err == nil {
-			err = saving
-		}
+		s.Collected = len(held) > 0
+		next := l.entry.withSeat(s.after(from)).showing(cmp.Or(l.runs.shown(now), from))
+		next.Seen = now
+		err = cmp.Or(err, b.change(l, next, true))
 	}
-	return class.Reply{Holds: class.Digest(held), Lowered: l.entry.Lowered}, err
-}
-
-// collect writes a submission. One that it replaces is set aside if it has a
-// scene that the new one lacks, as after labs run --restart. Of several
-// such, the longest is kept.
-func (b *Board) collect(file string, held []byte, r class.Report) error {
-	if len(r.Submission) > class.MaxSubmission {
-		return errTooLarge
-	}
-	sub, err := submission.Decode([]byte(r.Submission))
-	if err == nil && (class.Course{Lab: sub.Lab, Target: sub.Target} != r.Course || sub.Learner != r.Name) {
-		err = errors.New("it is for another learner or lab")
-	}
-	if err != nil {
-		return refusal{http.StatusBadRequest, fmt.Errorf("the board cannot take your submission: %w", err)}
-	}
-	dropped := func(old engine.Attempt) bool {
-		return !slices.ContainsFunc(sub.Scenes, func(a engine.Attempt) bool { return a.Scene == old.Scene })
-	}
-	if old, _ := submission.Decode(held); slices.ContainsFunc(old.Scenes, dropped) {
-		if earlier, _ := b.folder.read(earlierDir + "/" + file); len(held) >= len(earlier) {
-			err = b.folder.write(earlierDir+"/"+file, held)
-		}
-	}
-	if err == nil {
-		err = b.folder.write(file, []byte(r.Submission))
-	}
-	if b.wrote(err); err != nil {
-		return errCannotSave
-	}
-	return nil
+	return class.Reply{Holds: s.Receipt.holds(held), Lowered: from.lowered}, err
 }
 
 // change shows and stores an entry. The caller holds l.writing.
@@ -157,7 +139,8 @@ func (b *Board) change(l *learner, next entry, heard bool) error {
 	return nil
 }
 
-// lower takes a hand down. The learner hears of it in their next reply.
+// lower takes a hand down, in every lab that the learner has open. Each hears
+// of it in its next reply.
 func (b *Board) lower(id string) error {
 	l := b.find(id)
 	if l == nil {
@@ -165,6 +148,9 @@ func (b *Board) lower(id string) error {
 	}
 	l.writing.Lock()
 	defer l.writing.Unlock()
+	for _, r := range l.runs {
+		r.lowered = r.report.Hand
+	}
 	next := l.entry
 	next.Lowered = next.Hand
 	return b.change(l, next, false)

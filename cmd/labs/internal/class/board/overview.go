@@ -40,7 +40,7 @@ type overview struct {
 	Rooms    []room `json:"rooms"`
 }
 
-// room is those who have played one lab on one target.
+// room counts the learners who have played one lab on one target.
 type room struct {
 	class.Course
 	Title string `json:"title"`
@@ -82,7 +82,7 @@ func (p presence) offline(now time.Time) bool {
 	return !p.Left && (!p.heard || now.Sub(p.Seen) > offlineAfter)
 }
 
-// stuck leaves out whoever is offline, since they may have moved on.
+// stuck is false for whoever is offline, since they may have moved on.
 func (p presence) stuck(now time.Time) bool {
 	s := p.current().Standing
 	return !p.Left && !p.offline(now) && (s.Failed != "" || s.Step != "" && now.Sub(p.StepSince) >= stuckAfter)

@@ -9,7 +9,7 @@ import (
 	"github.com/statelabs/statelabs/cmd/labs/internal/class"
 )
 
-// instructorView is the overview, and who is behind it.
+// instructorView is the overview, with a row for each learner.
 type instructorView struct {
 	overview
 	Rows        []row  `json:"rows"`
@@ -19,7 +19,7 @@ type instructorView struct {
 	Trouble     string `json:"trouble,omitempty"`
 }
 
-// row is a learner, in the lab that they opened last.
+// row is a learner, in one of their labs. See runs.shown.
 type row struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
