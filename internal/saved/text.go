@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Reader drops a byte-order mark, and undoes the UTF-16 that PowerShell and
+// Reader drops a byte-order mark, and decodes the UTF-16 that PowerShell and
 // Notepad may save. Anything else passes unchanged.
 func Reader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))

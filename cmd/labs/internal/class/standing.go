@@ -22,7 +22,7 @@ type Course struct {
 	labs.Target
 }
 
-// Standing is where a learner is, on their own machine's word.
+// Standing is where a learner is, as their own machine reports it. It is unverified.
 type Standing struct {
 	// Scene and Step are IDs. Both are empty in the debrief, and Step is at the
 	// end of a scene.

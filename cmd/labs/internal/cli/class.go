@@ -17,7 +17,7 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// maxOtherAddresses keeps a machine with many networks from burying the line.
+// maxOtherAddresses limits the addresses listed, so that the join line stays in sight.
 const maxOtherAddresses = 3
 
 type classOptions struct {

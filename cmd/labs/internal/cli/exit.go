@@ -20,7 +20,7 @@ const (
 	exitCouldNotCheck = 3
 )
 
-// These two come after a report that has given the reasons.
+// These two only set the exit code: a report has already given the reasons.
 var (
 	errNotPassed  = errors.New("did not pass")
 	errNotChecked = errors.New("could not check")
@@ -79,7 +79,7 @@ func exit(ctx context.Context, cmd *cobra.Command, err error) int {
 	return exitCouldNotCheck
 }
 
-// spaceRemedy ends the message for a full disk, if it stops at the cause.
+// spaceRemedy adds advice to a full-disk error that has none.
 func spaceRemedy(err error) string {
 	for _, full := range []error{syscall.ENOSPC, syscall.EDQUOT} {
 		if errors.Is(err, full) && strings.HasSuffix(err.Error(), full.Error()) {

@@ -22,7 +22,7 @@ import (
 
 const (
 	sandboxAuto = "auto"
-	// maxSkipsNamed keeps a class of Git checkouts from burying the result.
+	// maxSkipsNamed limits the skipped files listed, since Git checkouts have many.
 	maxSkipsNamed = 20
 )
 
@@ -255,7 +255,7 @@ func mergeReports(files []string) (*grade.Spool, error) {
 	return class, nil
 }
 
-// conclude chooses the exit code, and gives the counts if no text report did.
+// conclude chooses the exit code, and prints the totals unless a text report has.
 func conclude(s grade.Summary, streams Streams, written reports) error {
 	if !slices.ContainsFunc(written, func(r *reportFile) bool { return r.format == formatText && r.toStdout() }) {
 		line := fmt.Sprintf("%d of %d passed", s.Passed, s.Submissions)

@@ -47,7 +47,7 @@ func otherShards(shard grade.Shard, files []string) []string {
 }
 
 // reportUnused names the corrections that were not applied. They make the exit
-// code 2, unless the verdict on the class gives as high a one.
+// code 2, unless grading already gave 2 or more.
 func (o gradeOptions) reportUnused(unused []grade.RowError, verdict error, streams Streams) error {
 	for _, row := range unused {
 		fmt.Fprintln(streams.Err, printable(fmt.Sprintf("labs: %s, %v", o.adjust, row)))

@@ -68,7 +68,7 @@ func samePath(a, b string) bool {
 	return errA == nil && errB == nil && a == b
 }
 
-// spare refuses to write a report over one of the inputs.
+// spare protects the inputs: it returns an error if a report would overwrite one.
 func (all reports) spare(inputs []string) error {
 	for _, r := range all {
 		target, err := os.Stat(r.path)
@@ -105,7 +105,7 @@ func (all reports) discard() {
 	}
 }
 
-// write carries on past a report that fails, since the replay was dear.
+// write goes on to the other reports if one fails, since replaying again is slow.
 func (all reports) write(class *grade.Spool) (failures error) {
 	for _, r := range all {
 		err := writeReport(r.out, r.format, class)

@@ -86,7 +86,7 @@ func list(course []namedLab) (listing, error) {
 func (l listing) writeText(w io.Writer) error {
 	var b strings.Builder
 	for i, lab := range l.Labs {
-		// A line joins each lab to the next, so that they read as a path.
+		// A vertical line joins each lab to the next, to show their order.
 		rail := "│  "
 		if i == len(l.Labs)-1 {
 			rail = "   "

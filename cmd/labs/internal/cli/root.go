@@ -76,7 +76,7 @@ Exit codes:
 	group(root, "To prepare a machine", newDoctor(streams), newInstall(streams), newBundle(streams))
 	markAccepted(root)
 
-	// Left alone, these two answer a mistyped word with help and exit 0.
+	// By default, these two answer a mistyped word with help and exit 0.
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
 	for _, cmd := range root.Commands() {

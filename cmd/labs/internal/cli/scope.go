@@ -8,7 +8,7 @@ import (
 // every is the word that --backend, and sometimes --tool, takes for all of them.
 const every = "all"
 
-// fitting returns what fit makes of each lab. A lab that was named must fit the
+// fitting calls fit for each lab and joins the results. A lab that was named must fit the
 // flags; of the rest, those that do not are left out.
 func fitting(names []string, fit func(namedLab) ([]selection, error)) ([]selection, error) {
 	opened, err := openLabs(names)

@@ -41,7 +41,7 @@ func (o submitOptions) check(ctx context.Context, w io.Writer, s selection, sub 
 		id := sub.Scenes[i].Scene
 		scene, _ := lab.Scene(id)
 		saved, _ := store.Scene(id)
-		// Attempts saved by older releases claim nothing, so the progress says what was seen.
+		// Attempts saved by older releases list no points, so take those from the progress.
 		seen, got := min(saved.Points(), scene.Points()), t.replay.Status.Points()
 		switch {
 		case t.err != nil:

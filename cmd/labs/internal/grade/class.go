@@ -48,14 +48,14 @@ type benchKey struct {
 	target labs.Target
 }
 
-// bench is a lab on one target, shared by all who submitted that.
+// bench holds the runner and lesson of a lab on one target, for all its submissions.
 type bench struct {
 	open   sync.Once
 	runner *engine.Runner
 	lesson *content.Lesson
 	config engine.Config
 	err    error
-	// turn is taken by each scene where scenes could see each other's processes.
+	// turn makes scenes replay one at a time if they could see each other's processes.
 	turn sync.Mutex
 }
 
@@ -131,7 +131,8 @@ func (g *grader) grade(ctx context.Context, file string) (Result, error) {
 	return result, nil
 }
 
-// choose never treats what a submission names as a path.
+// choose returns the grader's own copy of a submission's lab. It looks the name
+// up as an ID, and never opens it as a path.
 func (g *grader) choose(sub submission.Submission) (*labs.Lab, error) {
 	i := slices.IndexFunc(g.Labs, func(lab *labs.Lab) bool { return lab.ID == sub.Lab })
 	if i < 0 {

@@ -86,7 +86,7 @@ func readText(r io.Reader) ([]byte, error) {
 // findHeader reads up to the row that names every column, and returns its names.
 func findHeader(table *csv.Reader) []string {
 	for range maxTitleRows + 1 {
-		// A row that cannot be read is no header.
+		// An unreadable row is not the header, so it is skipped.
 		names, _ := table.Read()
 		for i, name := range names {
 			names[i] = plainName(name)

@@ -42,7 +42,7 @@ func (r roll) add(file, learner, lab string) {
 // find returns the one file that a correction is for.
 func (r roll) find(c Correction) (string, error) {
 	candidates := [][]string{r.byPath[filepath.Clean(c.Learner)], r.byLearner[plainName(c.Learner)], r.byFileName[c.Learner]}
-	// An invalid file is taken last, so that the instructor hears why it has no mark.
+	// Failing that lab, match an invalid file, so that the instructor is told why it has no mark.
 	for _, lab := range []string{c.Lab, ""} {
 		for _, files := range candidates {
 			files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return r.labs[file] != lab })

@@ -40,7 +40,7 @@ func NewSpool(minScore float64, shard Shard) (*Spool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("there is nowhere to keep results: %w; set TMPDIR to a folder you can write to", err)
 	}
-	// Without a name it cannot be left behind, or opened by a submission.
+	// Unlink the open file, so that it cannot be left behind or opened by a submission.
 	if err := os.Remove(file.Name()); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}

@@ -26,7 +26,7 @@ func findTwins(files []string, entries map[string]entry) twins {
 	t, copies := twins{entries, map[work][]string{}}, map[copyBy]int{}
 	for _, file := range files {
 		e := entries[file]
-		// No list of twins could hold more of one learner's copies.
+		// A list of twins stops at maxTwins, so more copies by one learner are not needed.
 		if by := (copyBy{e.work, e.learner}); e.work.digest != "" && copies[by] < maxTwins {
 			copies[by]++
 			t.alike[e.work] = append(t.alike[e.work], file)
@@ -35,7 +35,7 @@ func findTwins(files []string, entries map[string]entry) twins {
 	return t
 }
 
-// of returns the first files that hold a file's work under another name.
+// of returns up to maxTwins files that hold the same work under another learner's name.
 func (t twins) of(file string) []string {
 	var others []string
 	e := t.entries[file]

@@ -13,7 +13,7 @@ import (
 
 const mostMissed = 8
 
-// class is what one pass over the results tells, and the way to make more.
+// class holds the totals from one pass over the results. Results reads them again.
 type class struct {
 	grade.Summary
 	Labs []*lab
@@ -113,7 +113,8 @@ func (l *lab) add(r result) {
 	}
 }
 
-// place moves a new column on from next, so that it splits no other scene.
+// place returns where to insert a column: at next, or later if that would split
+// another scene's columns.
 func (l *lab) place(next int, scene string) int {
 	for next > 0 && next < len(l.Columns) && l.Columns[next].Scene != scene && l.Columns[next].Scene == l.Columns[next-1].Scene {
 		next++
@@ -156,7 +157,7 @@ func (c *class) Missed() []*column {
 	return missed[:min(len(missed), mostMissed)]
 }
 
-// Mean is that of the marks: what could not be marked is no zero.
+// Mean averages the marks. Work that could not be marked is left out, not counted as zero.
 func (c *class) Mean() string {
 	if c.Passed+c.Failed == 0 {
 		return "–"

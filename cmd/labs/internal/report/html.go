@@ -54,7 +54,7 @@ func (l *lab) Spans() []span {
 	return spans
 }
 
-// cell never relies on its colour alone.
+// cell is a square of the grid. Its text says all that its colour does.
 type cell struct{ Class, Text, Tip, Anchor string }
 
 // Cell returns a learner's square in this column.
@@ -100,7 +100,7 @@ func anchor(r result, scene grade.Scene, step grade.Step) string {
 	return fmt.Sprintf("r%d.%s.%s", r.Number, scene.ID, step.ID)
 }
 
-// ordered sorts events, since a backend's reports are taken in a moment late.
+// ordered sorts events by time, since a backend's events arrive slightly late.
 func ordered(events []engine.Event) []engine.Event {
 	return slices.SortedStableFunc(slices.Values(events), func(a, b engine.Event) int { return cmp.Compare(a.Seconds, b.Seconds) })
 }

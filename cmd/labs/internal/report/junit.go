@@ -37,7 +37,7 @@ type junitCase struct {
 	Skipped *junitReason `xml:"skipped"`
 }
 
-// junitReason says it twice, because some readers take only one.
+// junitReason has the reason as an attribute and as text, since some readers show only one.
 type junitReason struct {
 	Message string `xml:"message,attr"`
 	Text    string `xml:",chardata"`

@@ -47,7 +47,7 @@ func (r result) Verdict() string {
 // percent rounds down, so that a near miss never reads as the pass mark.
 func (r result) percent() float64 { return math.Floor(r.Percent()*10+1e-9) / 10 }
 
-// Score is never a number unless it is a mark.
+// Score gives the points only if the work was marked.
 func (r result) Score() string {
 	if !r.Marked() {
 		return "no mark"
@@ -138,7 +138,7 @@ func reached(step grade.Step) bool {
 	return step.Adjusted != nil || !slices.ContainsFunc(step.Losses, func(l grade.Loss) bool { return l.Kind == "unreached" || l.Kind == "unattempted" })
 }
 
-// untried reports whether a scene's loss can be told in one line.
+// untried reports whether a scene was not attempted, so that one line explains its loss.
 func untried(scene grade.Scene) bool {
 	return !scene.Attempted && !scene.Excluded && !slices.ContainsFunc(scene.Steps, func(s grade.Step) bool { return s.Adjusted != nil })
 }

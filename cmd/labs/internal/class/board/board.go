@@ -87,7 +87,7 @@ func (b *Board) Size() (learners, submissions int) {
 	return learners, submissions
 }
 
-// wrote notes how a write went, and logs the first of a run of failures.
+// wrote records whether a write failed, and logs only the first failure in a row.
 func (b *Board) wrote(err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

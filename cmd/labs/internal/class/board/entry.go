@@ -37,7 +37,7 @@ type entry struct {
 	times
 }
 
-// times are by the board's clock. A change to them alone is not worth a write.
+// times are by the board's clock. They are saved only when something else changes.
 type times struct {
 	Seen      time.Time `json:"seen"`
 	StepSince time.Time `json:"step_since"`

@@ -86,7 +86,8 @@ func (b *Board) handler(o Options) http.Handler {
 	} {
 		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "page/"+name) })
 	}
-	// Someone will put the join link in a browser. Any code gets the same words.
+	// Someone will open the join link in a browser. The answer is the same for a
+	// right code and a wrong one.
 	mux.HandleFunc("GET /{code}", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "To join the class, type your instructor's line in a terminal: labs run LAB --join ADDRESS", http.StatusNotFound)
 	})
