@@ -1,7 +1,9 @@
 package member
 
 import (
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +15,9 @@ import (
 	"testing"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/class"
+	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
+	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/labs"
 )
 
 func TestALearnerCatchesUpWithARestartedBoard(t *testing.T) {
@@ -107,5 +112,25 @@ func TestOnlyABoardCanRefuseOrAccept(t *testing.T) {
 			t.Errorf("%s gave %v", name, err)
 		}
 		other.Close()
+	}
+}
+
+func TestWorkThatTheBoardMergesCountsAsCollected(t *testing.T) {
+	s := serve(t, t.TempDir())
+	l := newLearner(t, s.link)
+	for _, points := range []int{3, 1} {
+		attempt := engine.Attempt{
+			Scene: "contention", ID: rand.Text(), Seen: []engine.Claim{{Step: "hold", Points: points}},
+			Actions: []labs.Action{{In: "A", Run: fmt.Sprint("echo ", points)}},
+		}
+		data, err := submission.Submission{Learner: l.client.Name, Lab: locking.Lab, Target: locking.Target, Scenes: []engine.Attempt{attempt}}.Encode()
+		must(t, err)
+		l.file.Store(string(data))
+		if collected, err := l.start().Leave(); !collected || err != nil {
+			t.Errorf("with %d points, leaving gave %t, %v", points, collected, err)
+		}
+	}
+	if file := s.file(s.rows()[0]); !strings.Contains(file, "echo 3") {
+		t.Errorf("the board holds %s", file)
 	}
 }
