@@ -121,7 +121,7 @@ func (e entry) showing(shown *run) entry {
 		e.HandSince, e.Lowered = ago(r.HandSeconds, e.HandSince), shown.lowered
 	}
 	others := slices.DeleteFunc(slices.Clone(e.Seats), func(s seat) bool { return s.Course == r.Course })
-	e.Seats = append(others, e.seat(r.Course).after(shown))
+	e.Seats = slices.Concat(others, []seat{e.seat(r.Course).after(shown)})
 	return e
 }
 

@@ -78,7 +78,7 @@ func withAttempts(lab *labs.Lab, s submission.Submission, attempts []engine.Atte
 	own := slices.DeleteFunc(slices.Clone(s.Scenes), func(a engine.Attempt) bool {
 		return slices.ContainsFunc(attempts, func(b engine.Attempt) bool { return b.Scene == a.Scene })
 	})
-	s.Scenes = append(own, attempts...)
+	s.Scenes = slices.Concat(own, attempts)
 	order := lab.In(s.Sitting).SceneIDs()
 	slices.SortStableFunc(s.Scenes, func(a, b engine.Attempt) int {
 		return slices.Index(order, a.Scene) - slices.Index(order, b.Scene)
