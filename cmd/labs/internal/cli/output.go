@@ -77,4 +77,3 @@ func writeJSON(w io.Writer, result any) error {
 	return encoder.Encode(result)
 }
 
-func plural(n int, noun string) string { return text.Plural(n, noun) }

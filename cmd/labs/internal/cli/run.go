@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/cmd/labs/internal/play"
 	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 	"github.com/statelabs/statelabs/cmd/labs/internal/tui"
@@ -149,7 +150,7 @@ func (o runOptions) resumeLine(s selection, sitting labs.Sitting) string {
 }
 
 func (o runOptions) farewell(s selection, sitting labs.Sitting, summary progress.Score, next func() []string) string {
-	score := fmt.Sprintf("%d of %s", summary.Points, plural(summary.Max, "point"))
+	score := fmt.Sprintf("%d of %s", summary.Points, text.Plural(summary.Max, "point"))
 	again := o.resumeLine(s, sitting)
 	if sitting.Picked == "" && sitting.Seed != 0 {
 		score += fmt.Sprintf(" (seed %d)", sitting.Seed)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
 	"github.com/statelabs/statelabs/labs"
@@ -158,7 +159,7 @@ func (o submitOptions) played(s selection, warnings io.Writer) (*progress.Store,
 	choices := s.name + " has been played in more than one way; choose with"
 	for _, store := range stores {
 		t, points := store.Target(), store.Card(s.lab).Score().Points
-		choices += fmt.Sprintf("\n  --backend %s --tool %s  (%s)", t.Backend, t.Tool, plural(points, "point"))
+		choices += fmt.Sprintf("\n  --backend %s --tool %s  (%s)", t.Backend, t.Tool, text.Plural(points, "point"))
 	}
 	return nil, badInput{errors.New(choices)}
 }
@@ -181,22 +182,22 @@ func describeSubmission(sub submission.Submission, lab *labs.Lab, store *progres
 			notes = []string{"added since you played, so it is not marked"}
 		}
 		if a := saved.Attempt; submission.Attempted(a) {
-			notes = []string{fmt.Sprintf("%d of %s", store.CardIn(lab).Points(scene), plural(scene.Points(), "point"))}
+			notes = []string{fmt.Sprintf("%d of %s", store.CardIn(lab).Points(scene), text.Plural(scene.Points(), "point"))}
 			hints := 0
 			for _, n := range saved.Past().Hints {
 				hints += n
 			}
 			if hints > 0 {
-				notes = append(notes, plural(hints, "hint"))
+				notes = append(notes, text.Plural(hints, "hint"))
 			}
 			if attempts := saved.Past().Attempts; attempts > 1 {
-				notes = append(notes, plural(attempts, "attempt"))
+				notes = append(notes, text.Plural(attempts, "attempt"))
 			}
 			if saved.Known != nil {
 				notes = append(notes, "not finished, so its points are not shown")
 			}
 			if len(a.Shown) > 0 {
-				notes = append(notes, plural(len(a.Shown), "solution")+" shown")
+				notes = append(notes, text.Plural(len(a.Shown), "solution")+" shown")
 			}
 			if !lab.Unchanged(scene.ID, a.Version, a.Edition) {
 				notes = append(notes, "changed since you played it: play it again to be sure of the points")

@@ -40,7 +40,7 @@ func (o submitOptions) check(ctx context.Context, w io.Writer, s selection, sub 
 	for i, t := range trials {
 		id := sub.Scenes[i].Scene
 		scene, _ := lab.Scene(id)
-		// Attempts saved by older releases claim nothing, so the progress says what was seen.
+		// Attempts saved by older releases list no points, so take those from the progress.
 		seen, got := store.CardIn(lab).Points(scene), t.replay.Status.Points()
 		switch {
 		case t.err != nil:

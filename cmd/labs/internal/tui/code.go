@@ -20,31 +20,12 @@ const codeKey = "e"
 // snippet is code that belongs in a file rather than on a prompt.
 type snippet struct{ title, text string }
 
-// fenced returns a passage's code blocks, less the commands for A and B.
-func fenced(title, markdown string) []snippet {
-	if !strings.Contains(markdown, "```") && !strings.Contains(markdown, "~~~") {
-		return nil
-	}
-	var found []snippet
-	source := []byte(markdown)
-	var visit func(ast.Node)
-	visit = func(node ast.Node) {
-		if block, ok := node.(*ast.FencedCodeBlock); ok && string(block.Language(source)) != "console" {
-			found = append(found, snippet{title, string(block.Lines().Value(source))})
-		}
-		for child := node.FirstChild(); child != nil; child = child.NextSibling() {
-			visit(child)
-		}
-	}
-	visit(goldmark.DefaultParser().Parse(text.NewReader(source)))
-	return found
-}
 
 // snippets returns the code that the lesson shows now, the solution's first.
 func (m *model) snippets() []snippet {
 	p := m.scene
 	if p.Phase == play.Complete {
-		return codeIn("To remember", p.Ending.Remember)
+		return codeIn("To remember", p.Ending.Remember.Blocks)
 	}
 	if p.Step == nil {
 		return nil
@@ -56,16 +37,24 @@ func (m *model) snippets() []snippet {
 		}
 	}
 	if p.At == 0 {
-		all = append(all, codeIn("From the scene", p.Text)...)
+		all = append(all, codeIn("From the scene", p.Text.Blocks)...)
 	}
-	all = append(all, codeIn("From the step", p.Step.Text)...)
+	all = append(all, codeIn("From the step", p.Step.Text.Blocks)...)
 	for i, hint := range p.Step.Hints {
-		all = append(all, fenced(fmt.Sprintf("From hint %d", i+1), hint)...)
+		all = append(all, codeIn(fmt.Sprintf("From hint %d", i+1), content.ParseBlocks(hint))...)
 	}
 	return all
 }
 
-func codeIn(title string, s content.Section) []snippet { return fenced(title, s.Markdown) }
+// codeIn returns a passage's blocks of code.
+func codeIn(title string, blocks content.Blocks) (found []snippet) {
+	for _, b := range blocks {
+		if b.Kind == content.CodeBlock && b.Language != "console" {
+			found = append(found, snippet{title, b.Text})
+		}
+	}
+	return found
+}
 
 func (d *document) pointToCode() {
 	d.say("", "Ctrl-O "+codeKey+" to widen or copy.", d.faint)

@@ -66,9 +66,11 @@ func (d *document) heading(text string, style lipgloss.Style) {
 
 func (d *document) prose(markdown string) { d.add(d.markdown(markdown, d.width)...) }
 
-func (d *document) section(s content.Section) { d.prose(s.Markdown) }
+func (d *document) blocks(b content.Blocks) { d.prose(b.String()) }
 
-func empty(s content.Section) bool { return s.Markdown == "" }
+func (d *document) section(s content.Section) { d.blocks(s.Blocks) }
+
+func empty(s content.Section) bool { return len(s.Blocks) == 0 }
 
 // aside sets text off with a bar down its side.
 func (d *document) aside(text string, bar lipgloss.Style) {

@@ -142,17 +142,17 @@ func (m *model) writeStep(d *document) {
 		d.heading(step.Text.Title, d.accent)
 		if q := p.Open(); q != nil && q.Prediction {
 			// It is read before the commands that would answer it.
-			lead, rest := step.Text.CutAtCommands()
-			d.prose(lead)
+			lead, rest := step.Text.Blocks.CutAtCommands()
+			d.blocks(lead)
 			m.writeOpenPrediction(d, q)
-			if rest != "" {
+			if len(rest) > 0 {
 				d.gap()
-				d.prose(rest)
+				d.blocks(rest)
 			}
 		} else {
 			d.section(step.Text)
 		}
-		if len(codeIn("", step.Text)) > 0 {
+		if len(codeIn("", step.Text.Blocks)) > 0 {
 			d.pointToCode()
 		}
 	})
