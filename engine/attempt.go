@@ -1,54 +1,17 @@
 package engine
 
-import "github.com/statelabs/statelabs/labs"
+import (
+	"github.com/statelabs/statelabs/engine/internal/replay"
+)
 
-// Attempt is what a learner did in one scene. Its mark comes from replaying it.
-type Attempt struct {
-	Scene string `json:"scene"`
-	// Version identifies the scene's content when it was played.
-	Version string `json:"version"`
-	// Edition is like Version, and leaves out the wording of options too.
-	Edition string `json:"edition,omitempty"`
-	// ID is random, and tells a copy of an attempt from the same work done twice.
-	ID string `json:"id,omitempty"`
-	// Hints counts the hints taken in each step, and Shown lists the steps
-	// whose solution was shown. Both are self-reported.
-	Hints map[string]int `json:"hints,omitempty"`
-	Shown []string       `json:"shown,omitempty"`
-	// Seen lists the steps that had earned points on the learner's screen.
-	Seen    []Claim       `json:"seen,omitempty"`
-	Actions []labs.Action `json:"actions"`
-}
-
-// standIns names the programs that a replay does not run. The attempt may be nil.
-func (a *Attempt) standIns() (names []string) {
-	if a != nil {
-		for _, action := range a.Actions {
-			names = append(names, action.StandIns...)
-		}
-	}
-	return names
-}
+// Attempt is what a learner did in one scene: its Actions, and the help taken.
+// Its mark comes from replaying it.
+type Attempt = replay.Attempt
 
 // Claim is what the learner saw a step earn. It earns nothing, and only shows
 // whether a replay has come out lower.
-type Claim struct {
-	Step   string `json:"step"`
-	Points int    `json:"points"`
-	// Action is the number, from 1, of the last action before the step passed.
-	Action int `json:"action"`
-}
+type Claim = replay.Claim
 
-// Difference says how a replay came out lower than the learner saw.
-type Difference struct {
-	// Seen is the points that the learner saw in the scene.
-	Seen int `json:"seen"`
-	// Action is the number, from 1, of the first action that went another way in
-	// the replay, and Text describes that action.
-	Action int    `json:"action"`
-	Text   string `json:"text"`
-	// Why says how it went another way, as in "it exited 0 for the learner, and 1 in the replay".
-	Why string `json:"why"`
-	// Output is the end of what the action printed in the replay.
-	Output string `json:"output,omitempty"`
-}
+// Difference says how a replay came out lower than the learner saw, and at
+// which action the two parted.
+type Difference = replay.Difference

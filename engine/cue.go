@@ -8,27 +8,29 @@ import (
 	"sync/atomic"
 
 	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/engine/internal/judge"
+	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/labs"
 )
 
-// prompter plays a scene's cues: what others do in answer to the learner.
-type prompter struct {
+// cuePlayer plays a scene's cues: what others do in answer to the learner.
+type cuePlayer struct {
 	ctx    context.Context
 	cancel context.CancelFunc
-	// left holds the cues that have not come up.
+	// left holds the cues whose conditions have not held yet.
 	left []labs.Cue
-	// pending counts those that have and are not played yet. The world is not
+	// pending counts the cues that are due and not finished. The world is not
 	// settled meanwhile, so a solution and a replay wait for them.
 	pending atomic.Int32
 	playing sync.WaitGroup
 	turn    sync.Mutex
 }
 
-// prompt starts each cue whose conditions now hold. The caller holds s.mu.
-func (s *Scene) prompt(f checks.Facts) {
-	p := &s.prompter
+// startCues starts each cue whose conditions now hold. The caller holds s.mu.
+func (s *Scene) startCues(f checks.Facts) {
+	p := &s.cues
 	p.left = slices.DeleteFunc(p.left, func(cue labs.Cue) bool {
-		due := p.ctx.Err() == nil && holds(cue.If, f, 0)
+		due := p.ctx.Err() == nil && judge.Holds(cue.If, f, 0)
 		if due {
 			p.pending.Add(1)
 			p.playing.Go(func() { s.playCue(cue) })
@@ -38,16 +40,16 @@ func (s *Scene) prompt(f checks.Facts) {
 }
 
 func (s *Scene) playCue(cue labs.Cue) {
-	p := &s.prompter
+	p := &s.cues
 	defer s.world.Look()
 	defer p.pending.Add(-1)
 	p.turn.Lock()
 	defer p.turn.Unlock()
 	for _, a := range cue.Do {
 		a.In = cmp.Or(a.In, setupTerminal)
-		a, err := bind(a, s.value)
+		a, err := replay.Bind(a, s.value)
 		// The learner may have done away with what the cue acts on.
-		if err != nil || s.perform(p.ctx, a) != nil {
+		if err != nil || s.driver.Perform(p.ctx, a) != nil {
 			return
 		}
 	}
@@ -56,7 +58,7 @@ func (s *Scene) playCue(cue labs.Cue) {
 // stopCues returns once no cue is using the world.
 func (s *Scene) stopCues() {
 	s.mu.Lock()
-	s.prompter.cancel()
+	s.cues.cancel()
 	s.mu.Unlock()
-	s.prompter.playing.Wait()
+	s.cues.playing.Wait()
 }

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/engine/internal/world"
 )
 
@@ -34,16 +34,16 @@ type Replay struct {
 // An error means that the attempt could not be checked. Whatever the attempt
 // brings on itself, even the end of its world or its server, is a divergence.
 func (r *Runner) Replay(ctx context.Context, attempt Attempt) (Replay, error) {
-	result, err := r.replay(ctx, attempt)
+	result, err := r.replayOnce(ctx, attempt)
 	if err == nil && result.Differs != nil && r.config.Sandbox {
-		err = hiddenProgram(result.Differs.Output + "\n" + result.Transcripts["A"] + "\n" + result.Transcripts["B"])
+		err = replay.HiddenProgram(result.Differs.Output + "\n" + result.Transcripts["A"] + "\n" + result.Transcripts["B"])
 	}
 	if err != nil || result.Status.Err == nil {
 		return result, err
 	}
-	// The failure is the attempt's own if it comes again on a fresh server,
-	// where the scene's solution meets none.
-	if result, err = r.replay(ctx, attempt); err != nil || result.Status.Err == nil {
+	// The attempt caused the failure if it fails again on a fresh server, and the
+	// scene's solution does not.
+	if result, err = r.replayOnce(ctx, attempt); err != nil || result.Status.Err == nil {
 		return result, err
 	}
 	failure := result.Status.Err
@@ -54,16 +54,14 @@ func (r *Runner) Replay(ctx context.Context, attempt Attempt) (Replay, error) {
 	return result, nil
 }
 
-func (r *Runner) replay(ctx context.Context, attempt Attempt) (Replay, error) {
+func (r *Runner) replayOnce(ctx context.Context, attempt Attempt) (Replay, error) {
 	s, err := r.start(ctx, attempt.Scene, Display{}, &attempt)
 	if err != nil {
 		return Replay{}, err
 	}
 	s.mu.Lock()
-	for _, step := range s.judge.steps {
-		step.shown, step.hints = slices.Contains(attempt.Shown, step.ID), attempt.Hints[step.ID]
-	}
-	s.tracer = newTracer(s.world)
+	s.judge.SetHelp(attempt.Hints, attempt.Shown)
+	s.player = replay.NewPlayer(s.driver)
 	s.mu.Unlock()
 
 	limit := cmp.Or(r.config.ReplayLimit, defaultReplayLimit)
@@ -75,19 +73,17 @@ func (r *Runner) replay(ctx context.Context, attempt Attempt) (Replay, error) {
 	var stopped error
 	at := 0
 	for ; at < len(attempt.Actions) && stopped == nil; at++ {
-		stopped = s.repeat(limited, attempt.Actions[at])
+		stopped = s.player.Repeat(limited, attempt.Actions[at])
 	}
 	result := Replay{Status: s.Status(), Timeline: s.Timeline(), Transcripts: map[string]string{}}
-	for _, name := range learnerTerminals {
+	for _, name := range replay.LearnerTerminals() {
 		result.Transcripts[name] = s.world.Transcript(name)
 	}
 	failed := 0
 	if stopped != nil {
 		failed = at
 	}
-	s.mu.Lock()
-	result.Differs = compare(attempt, result.Status, s.tracer.finish(), failed)
-	s.mu.Unlock()
+	result.Differs = s.player.Compare(attempt, result.Status.Steps, failed)
 	timedOut := limited.Err() != nil
 	_ = s.Close()
 	var ended world.EndedError
@@ -102,7 +98,7 @@ func (r *Runner) replay(ctx context.Context, attempt Attempt) (Replay, error) {
 	case errors.As(stopped, &ended) && r.config.Sandbox:
 		// Only what is inside a sandbox can end it.
 		result.Status.Err = nil
-	case !isStuck(stopped):
+	case !replay.IsStuck(stopped):
 		result.Status.Err = stopped
 	}
 	result.Diverged = fmt.Sprintf("at action %d (%.200s): %v", at, attempt.Actions[at-1], stopped)

@@ -126,7 +126,7 @@ func (p player) output(terminal, line string) string {
 func (p player) keys(terminal, keys string, until func(world.Terminal) bool) {
 	p.t.Helper()
 	p.Input(terminal, []byte(keys))
-	if _, err := p.await(context.Background(), "the effect of "+keys, func(s world.Snapshot) bool {
+	if _, err := p.driver.Await(context.Background(), "the effect of "+keys, func(s world.Snapshot) bool {
 		return until(s.Terminals[terminal]) && s.Calm()
 	}); err != nil {
 		p.t.Fatal(err)

@@ -5,6 +5,7 @@ package engine
 import (
 	"testing"
 
+	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -21,7 +22,7 @@ func TestAReplaySitsOutALongTimeout(t *testing.T) {
 	r := openRunner(t, `[{id: expire, checks: [{label: expired, ran: {queued: true, refused: true}}]}]`, onLocal)
 	replay, err := r.Replay(t.Context(), Attempt{Scene: "test", Actions: []labs.Action{
 		{In: "A", Run: "terraform apply -var release=2"},
-		{In: "B", Run: "terraform plan -lock-timeout=" + (patience + grace).String()},
+		{In: "B", Run: "terraform plan -lock-timeout=" + (patience + replay.Grace).String()},
 		{In: "A", Type: "no", After: []labs.Moment{{In: "B", At: world.AtShell, Started: 1, Ended: 1}}},
 	}})
 	if err != nil || !replay.Status.Complete() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -39,7 +40,7 @@ func playWithNoise(t *testing.T, backend string, from, to uint64) {
 			defer s.Close()
 			defer func() {
 				if t.Failed() {
-					t.Log(s.transcript(learnerTerminals...))
+					t.Log(s.transcript(replay.LearnerTerminals()...))
 				}
 			}()
 			p := noisy{player{s, t}, rand.New(rand.NewPCG(seed, 0))}
@@ -76,7 +77,7 @@ var harmlessLines = []string{
 func (p noisy) fidget() {
 	p.t.Helper()
 	for range p.random.IntN(3) {
-		in := learnerTerminals[p.random.IntN(2)]
+		in := replay.LearnerTerminals()[p.random.IntN(2)]
 		line, kind := harmlessLines[p.random.IntN(len(harmlessLines))], p.random.IntN(16)
 		if p.world.Look().Terminals[in].At != world.AtShell {
 			in = "B"
@@ -128,7 +129,7 @@ func (p noisy) leavePager(in string) {
 func (p noisy) answer(step int) {
 	p.t.Helper()
 	p.mu.Lock()
-	answers := p.judge.steps[step].rightAnswers()
+	answers := p.judge.RightAnswers(p.spec.Steps[step].ID)
 	p.mu.Unlock()
 	for _, a := range answers {
 		if p.random.IntN(2) == 0 {

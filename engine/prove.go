@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -101,7 +102,7 @@ func (r *Runner) try(ctx context.Context, t trial) ([]Proof, error) {
 	}
 	defer s.Close()
 	if t.trap != nil {
-		problem, err := s.spring(ctx, t)
+		problem, err := s.playTrap(ctx, t)
 		return []Proof{s.proof(t.step, "trap", t.trap.Name, problem)}, err
 	}
 	if t.way != nil {
@@ -129,7 +130,7 @@ func (r *Runner) try(ctx context.Context, t trial) ([]Proof, error) {
 func (s *Scene) proof(step int, kind, name, problem string) Proof {
 	p := Proof{Scene: s.spec.ID, Step: s.spec.Steps[step].ID, Kind: kind, Name: name, Passed: problem == "", Problem: problem}
 	if !p.Passed {
-		p.Transcript = s.transcript(learnerTerminals...)
+		p.Transcript = s.transcript(replay.LearnerTerminals()...)
 	}
 	return p
 }
@@ -140,7 +141,7 @@ func (s *Scene) play(ctx context.Context, actions []labs.Action) (problem string
 		if s.Status().Broken != nil {
 			break
 		}
-		if err := s.Do(ctx, a); isStuck(err) {
+		if err := s.Do(ctx, a); replay.IsStuck(err) {
 			return err.Error(), nil
 		} else if err != nil {
 			return "", err
@@ -153,15 +154,16 @@ func (s *Scene) solve(ctx context.Context, i int) (problem string, err error) {
 	return s.solveBy(ctx, i, s.spec.Steps[i].Solution)
 }
 
-// solveBy plays a way through a step, and answers from the facts what that leaves.
+// solveBy plays a way through a step. Questions that the way does not answer get
+// their measured answers.
 func (s *Scene) solveBy(ctx context.Context, i int, way []labs.Action) (problem string, err error) {
 	if problem, err := s.play(ctx, way); problem != "" || err != nil {
 		return problem, err
 	}
 	s.mu.Lock()
-	step := s.judge.steps[i]
-	answers := slices.DeleteFunc(step.rightAnswers(), func(a labs.Action) bool {
-		return !step.observed || slices.ContainsFunc(way, func(own labs.Action) bool { return own.Answer == a.Answer })
+	step := s.judge.Steps()[i]
+	answers := slices.DeleteFunc(s.judge.RightAnswers(step.ID), func(a labs.Action) bool {
+		return !step.Observed || slices.ContainsFunc(way, func(own labs.Action) bool { return own.Answer == a.Answer })
 	})
 	s.mu.Unlock()
 	for _, a := range answers {
@@ -195,8 +197,8 @@ func (s *Scene) leadUp(ctx context.Context, step int) (problem string, err error
 	return "", nil
 }
 
-// spring plays a trap in place of its step's solution.
-func (s *Scene) spring(ctx context.Context, t trial) (problem string, err error) {
+// playTrap plays a trap in place of its step's solution.
+func (s *Scene) playTrap(ctx context.Context, t trial) (problem string, err error) {
 	if problem, err := s.leadUp(ctx, t.step); problem != "" || err != nil {
 		return problem, err
 	}

@@ -10,12 +10,11 @@ import (
 	"time"
 
 	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/engine/internal/judge"
+	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
-
-// learnerTerminals are the terminals on the screen. Any other is the lab's own.
-var learnerTerminals = []string{"A", "B"}
 
 // Display is where a scene's terminals are shown. The zero value shows nothing.
 type Display struct {
@@ -33,18 +32,20 @@ type Scene struct {
 	edition  string
 	backends loan
 	world    *world.World
+	driver   *replay.Driver
 	changed  chan struct{}
-	prompter prompter
+	cues     cuePlayer
 	closed   sync.Once
 
 	mu sync.Mutex
 	// judge and recorder are nil until set-up is done.
-	judge    *judge
-	recorder *recorder
-	// tracer is nil except in a replay.
-	tracer *tracer
+	judge    *judge.Judge
+	recorder *replay.Recorder
+	// player is nil except in a replay.
+	player *replay.Player
+	// refs is nil until the world has started.
+	refs   *replay.References
 	latest world.Snapshot
-	names  names
 	began  time.Time
 	over   bool
 }
@@ -55,23 +56,26 @@ func (r *Runner) Start(ctx context.Context, sceneID string, d Display) (*Scene, 
 }
 
 // start is given the attempt that will be replayed in the scene, if any.
-func (r *Runner) start(ctx context.Context, sceneID string, d Display, replay *Attempt) (*Scene, error) {
+func (r *Runner) start(ctx context.Context, sceneID string, d Display, replayed *Attempt) (*Scene, error) {
 	spec, ok := r.lab.Scene(sceneID)
 	if !ok {
 		return nil, r.noScene(sceneID)
 	}
 	s := &Scene{runner: r, spec: spec, version: r.lab.Version(sceneID), edition: r.lab.Edition(sceneID), changed: make(chan struct{}, 1)}
-	s.prompter.left = slices.Clone(spec.Cues)
-	s.prompter.ctx, s.prompter.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	s.cues.left = slices.Clone(spec.Cues)
+	s.cues.ctx, s.cues.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	config := world.Config{
 		Tool: r.tool, Bash: r.bash, Folders: spec.Copies, Watch: watchedFiles(spec), Scripts: scripts(spec, r.Target()),
-		Isolate: r.isolated(), Sandbox: r.config.Sandbox, Replay: replay != nil, StandIns: replay.standIns(), Cols: cmp.Or(d.Cols, 100), Rows: cmp.Or(d.Rows, 30),
-		Observe: s.observe, Pending: func() bool { return s.prompter.pending.Load() > 0 },
+		Isolate: r.isolated(), Sandbox: r.config.Sandbox, Cols: cmp.Or(d.Cols, 100), Rows: cmp.Or(d.Rows, 30),
+		Observe: s.observe, Pending: func() bool { return s.cues.pending.Load() > 0 },
 		Output: func(terminal string, p []byte) {
-			if d.Output != nil && slices.Contains(learnerTerminals, terminal) {
+			if d.Output != nil && replay.IsLearners(terminal) {
 				d.Output(terminal, p)
 			}
 		},
+	}
+	if replayed != nil {
+		config.Replay, config.StandIns = true, replay.StandIns(replayed.Actions)
 	}
 	for s.world == nil {
 		var used bool
@@ -109,25 +113,27 @@ func (s *Scene) observe(e world.Event, snap world.Snapshot) {
 		return
 	}
 	s.latest = snap
-	s.names.learn(snap.Facts)
+	if s.refs != nil {
+		s.refs.Learn(snap.Facts)
+	}
 	if s.judge == nil {
 		return
 	}
-	gaps := len(s.recorder.gaps.notices)
-	s.recorder.observe(e, snap)
+	notices := len(s.recorder.Notices())
+	s.recorder.RecordEffects(e, snap)
 	// A poll that lands in the middle of Terraform's work would land elsewhere
 	// in a replay, so it is shown but not judged.
-	judged := (e.Kind != world.Looked || !snap.Moving() && !snap.Stale) && s.judge.enter(snap.Facts)
+	judged := (e.Kind != world.Looked || !snap.Moving() && !snap.Stale) && s.judge.Enter(snap.Facts)
 	if judged {
-		s.recorder.notePassed(s.judge.status())
-		s.prompt(s.judge.facts)
+		s.recorder.NotePassed(s.judge.Steps())
+		s.startCues(s.judge.Facts())
 	}
-	if s.tracer != nil {
-		s.tracer.observe(e, snap)
+	if s.player != nil {
+		s.player.Observe(e, snap)
 	} else {
-		s.recorder.acted(e, snap)
+		s.recorder.RecordAction(e, snap)
 	}
-	if judged || len(s.recorder.gaps.notices) > gaps || !slices.Equal(before.Facts.Locks, snap.Facts.Locks) || len(before.Timeline) != len(snap.Timeline) {
+	if judged || len(s.recorder.Notices()) > notices || !slices.Equal(before.Facts.Locks, snap.Facts.Locks) || len(before.Timeline) != len(snap.Timeline) {
 		s.notify()
 	}
 }
@@ -149,13 +155,17 @@ func (s *Scene) Changed() <-chan struct{} { return s.changed }
 func (s *Scene) Status() Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	status := s.judge.status()
-	status.Lock, status.Commands = s.latest.Facts.Lock(), s.latest.Facts.Commands
-	status.Err, status.Unrecorded = s.latest.Err, slices.Clone(s.recorder.gaps.notices)
+	status := Status{
+		Steps: s.judge.Steps(), Broken: s.judge.Broken(), Notices: slices.Clone(s.recorder.Notices()),
+		Lock: s.latest.Facts.Lock(), Commands: s.latest.Facts.Commands, Err: s.latest.Err,
+	}
+	for _, notice := range status.Notices {
+		status.Unrecorded = append(status.Unrecorded, notice.String())
+	}
 	// A check may quote a password that it found, and a status is saved.
 	for _, step := range status.Steps {
 		for i := range step.Checks {
-			step.Checks[i].Missing = s.recorder.secrets.hide(step.Checks[i].Missing)
+			step.Checks[i].Missing = s.recorder.HideSecrets(step.Checks[i].Missing)
 		}
 	}
 	return status
@@ -169,34 +179,15 @@ func (s *Scene) Attempt() Attempt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	a := Attempt{Scene: s.spec.ID, Version: s.version, Edition: s.edition}
-	s.recorder.fill(&a, s.judge.status(), s.latest)
-	for _, step := range s.judge.status().Steps {
-		if step.Hints > 0 {
-			if a.Hints == nil {
-				a.Hints = map[string]int{}
-			}
-			a.Hints[step.ID] = step.Hints
-		}
-		if step.Shown {
-			a.Shown = append(a.Shown, step.ID)
-		}
-	}
+	a.Hints, a.Shown = s.judge.Help()
+	s.recorder.Fill(&a, s.judge.Steps(), s.latest)
 	return a
 }
 
-// Input sends keys to terminal A or B. It blocks while the program there is
-// not reading and the terminal's buffer is full.
-func (s *Scene) Input(terminal string, p []byte) { s.world.Input(terminal, p) }
-
-// MakeWay is called before a Ctrl-C is sent. It ends an Input that is blocked, or
-// is a long paste, and drops the rest of it.
-func (s *Scene) MakeWay(terminal string) { s.world.MakeWay(terminal) }
-
-// Resize changes a terminal's size.
-func (s *Scene) Resize(terminal string, cols, rows int) { s.world.Resize(terminal, cols, rows) }
-
-// AtShell reports whether a terminal's bash is at its prompt.
-func (s *Scene) AtShell(terminal string) bool { return s.world.AtShell(terminal) }
+// Do carries out an action as a person at the keyboard would. It returns once
+// the action's terminal has reached Until and the world has settled. Unlike
+// Input, it can reach the lab's own terminals, so it is not for a learner's keys.
+func (s *Scene) Do(ctx context.Context, a labs.Action) error { return s.driver.Do(ctx, a) }
 
 // Answer answers a question, once its step is observed, or a prediction, until
 // then. For a choice, text is the option's text.
@@ -206,13 +197,13 @@ func (s *Scene) Answer(id, text string) error { return s.giveAnswer(id, text, 0)
 func (s *Scene) giveAnswer(id, text string, place int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	place, err := s.judge.answer(id, text, place)
+	place, err := s.judge.Answer(id, text, place)
 	if err != nil {
 		return err
 	}
-	s.recorder.add(labs.Action{Answer: id, Text: text, Option: place}, s.latest)
+	s.recorder.RecordAnswer(id, text, place, s.latest)
 	s.notify()
-	s.recorder.notePassed(s.judge.status())
+	s.recorder.NotePassed(s.judge.Steps())
 	return nil
 }
 
@@ -220,13 +211,11 @@ func (s *Scene) giveAnswer(id, text string, place int) error {
 func (s *Scene) Hint(stepID string) (string, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	step := s.judge.step(stepID)
-	if step == nil || step.hints == len(step.Hints) {
-		return "", false
+	hint, ok := s.judge.Hint(stepID)
+	if ok {
+		s.notify()
 	}
-	step.hints++
-	s.notify()
-	return step.Hints[step.hints-1].Text, true
+	return hint, ok
 }
 
 // Show returns a step's solution, with what is known of its references and
@@ -235,23 +224,18 @@ func (s *Scene) Hint(stepID string) (string, bool) {
 func (s *Scene) Show(stepID string) []labs.Action {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	step := s.judge.step(stepID)
-	if step == nil {
+	solution, ok := s.judge.Show(stepID)
+	if !ok {
 		return nil
 	}
-	step.shown = step.shown || !step.passed()
 	s.notify()
 	var shown []labs.Action
-	for _, a := range step.Solution {
+	for _, a := range solution {
 		if a.Answer == "" {
-			a, _ = bind(a, func(name string) (string, bool) {
-				value, _ := s.names.value(name, s.latest.Facts)
-				return cmp.Or(value, placeholder(name)), true
-			})
-			shown = append(shown, a)
+			shown = append(shown, s.refs.ForShowing(a, s.latest.Facts))
 		}
 	}
-	return append(shown, step.rightAnswers()...)
+	return append(shown, s.judge.RightAnswers(stepID)...)
 }
 
 // Close ends every process in the scene and removes its files.

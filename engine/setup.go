@@ -10,22 +10,27 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/statelabs/statelabs/engine/internal/judge"
+	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
+
+// patience bounds a wait for something that should take a moment.
+const patience = replay.Patience
 
 // setupTerminal runs the set-up actions that name no terminal.
 const setupTerminal = "setup"
 
 func (s *Scene) setUp(ctx context.Context) error {
+	s.driver = &replay.Driver{World: s.world, Tool: s.runner.tool, Latest: s.snapshot, Value: s.value, Answer: s.giveAnswer}
 	s.mu.Lock()
-	s.names.world = s.world
-	s.names.fixed = s.fixedValues()
+	s.refs = replay.NewReferences(s.world, s.fixedValues())
 	s.mu.Unlock()
 	if err := s.copyFiles(); err != nil {
 		return err
 	}
-	for _, name := range learnerTerminals {
+	for _, name := range replay.LearnerTerminals() {
 		if err := s.world.Open(name); err != nil {
 			return err
 		}
@@ -41,15 +46,15 @@ func (s *Scene) setUp(ctx context.Context) error {
 			}
 		}
 	}
-	snap, err := s.await(ctx, "the shells to start", world.Snapshot.Calm)
+	snap, err := s.driver.Await(ctx, "the shells to start", world.Snapshot.Calm)
 	if err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.began = time.Now()
-	s.judge = newJudge(s.spec, &s.names, snap.Facts)
-	s.recorder = newRecorder(&s.names, sync.OnceValue(func() string { return labText(s.runner.lab, s.spec) }), snap)
+	s.judge = judge.New(s.spec, s.refs.Value, snap.Facts)
+	s.recorder = replay.NewRecorder(s.refs, sync.OnceValue(func() string { return replay.LabText(s.runner.lab, s.spec) }), snap)
 	return nil
 }
 
@@ -103,7 +108,7 @@ func (s *Scene) snapshot() world.Snapshot {
 func (s *Scene) value(name string) (string, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.names.value(name, s.latest.Facts)
+	return s.refs.Value(name, s.latest.Facts)
 }
 
 // transcript returns the last lines that the terminals printed.

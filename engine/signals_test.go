@@ -25,7 +25,7 @@ func TestASignalReachesTerraformOnce(t *testing.T) {
 			} else {
 				p.sh("A", apply)
 			}
-			if _, err := p.await(t.Context(), "the gate", func(s world.Snapshot) bool { return s.Facts.Lock().Holder.Activity == "gate" }); err != nil {
+			if _, err := p.driver.Await(t.Context(), "the gate", func(s world.Snapshot) bool { return s.Facts.Lock().Holder.Activity == "gate" }); err != nil {
 				t.Fatal(err)
 			}
 			send.In, send.Until = "A", "done"

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -107,7 +108,7 @@ func TestATableAndALockFileAreTwoLocks(t *testing.T) {
     copies: {A: alice, B: bob}
     states: [{id: item, backend: s3, table: true}, {id: file, backend: s3}]
     steps: `+neverDone, map[string]string{"alice/main.tf": withBlock("item"), "bob/main.tf": withBlock("file")}, onLocal))
-	for _, terminal := range learnerTerminals {
+	for _, terminal := range replay.LearnerTerminals() {
 		p.do(labs.Action{In: terminal, Run: "terraform init && terraform apply", Until: "prompt"})
 	}
 	p.expect(lockIs(checks.LockIs{Of: "item", HeldBy: "A", Broken: new(false)}))

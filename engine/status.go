@@ -2,6 +2,8 @@ package engine
 
 import (
 	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/engine/internal/judge"
+	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -15,57 +17,30 @@ type Status struct {
 	Commands []checks.Command
 	// Broken is the rule that ended the attempt, if one did.
 	Broken *labs.Rule
-	// Unrecorded has a notice for each thing done so far that a replay cannot repeat.
+	// Notices has one for each thing done so far that a replay cannot repeat,
+	// oldest first. Unrecorded has the same as sentences.
+	Notices    []Notice
 	Unrecorded []string
 	// Err is set when the scene can no longer be checked, through no fault of
 	// the learner.
 	Err error
 }
 
-// StepStatus is one step's standing.
-type StepStatus struct {
-	ID string `json:"id"`
-	// Observed is set once the checks have held. Questions can be answered,
-	// and predictions have their measurement, from then on.
-	Observed bool `json:"observed"`
-	// Passed is set once the step is observed and its questions are right or closed.
-	Passed bool `json:"passed"`
-	// Points is what it has earned: nothing if its solution was shown, or if a
-	// question closed without the right answer.
-	Points int `json:"points"`
-	Max    int `json:"max"`
-	// Checks, Predictions and Questions follow the step's own order.
-	Checks      []CheckStatus    `json:"checks,omitempty"`
-	Predictions []QuestionStatus `json:"predictions,omitempty"`
-	Questions   []QuestionStatus `json:"questions,omitempty"`
-	// Note explains a harmless wrong move, if one was just made.
-	Note  string `json:"note,omitempty"`
-	Hints int    `json:"hints,omitempty"`
-	Shown bool   `json:"shown,omitempty"`
-}
+// StepStatus is one step's standing: whether it is Observed and Passed, its
+// Points, and its Checks, Predictions and Questions.
+type StepStatus = judge.StepStatus
 
-// CheckStatus is one line of a checklist.
-type CheckStatus struct {
-	ID      string `json:"id"`
-	Label   string `json:"label"`
-	Passed  bool   `json:"passed"`
-	Missing string `json:"missing,omitempty"`
-}
+// CheckStatus is one line of a checklist: its Label, whether it has Passed, and
+// what is Missing.
+type CheckStatus = judge.CheckStatus
 
-// QuestionStatus is the standing of a question or a prediction.
-type QuestionStatus struct {
-	ID string `json:"id"`
-	// Given is the last answer, "" if there is none. For a choice it is the
-	// option's text.
-	Given string `json:"given,omitempty"`
-	// Measured is the right answer in the same form, once the step is observed.
-	Measured string `json:"measured,omitempty"`
-	Right    bool   `json:"right"`
-	// Closed is set when a question that takes one answer takes no more.
-	Closed bool `json:"closed,omitempty"`
-	// Why is the author's explanation of the answer that was given.
-	Why string `json:"why,omitempty"`
-}
+// QuestionStatus is the standing of a question or a prediction: what was Given,
+// what was Measured, and whether that is Right.
+type QuestionStatus = judge.QuestionStatus
+
+// Notice says that something the learner did cannot be replayed, as a Code and
+// its Subject. Its String method makes the sentence.
+type Notice = replay.Notice
 
 // Current returns the index of the first step that is not passed, or
 // len(s.Steps) when the scene is complete.

@@ -30,28 +30,25 @@ type Effect struct {
 
 // Gap is something that was done and cannot be recorded.
 type Gap struct {
-	Kind GapKind
+	Code string
 	// Subject is the file, program or request that it is about.
 	Subject string
 }
 
-// GapKind says why something cannot be recorded.
-type GapKind int
-
-// The kinds of gap.
+// The codes of a gap, which say why it cannot be recorded.
 const (
-	LargeFile GapKind = iota
+	LargeFile = "large_file"
 	// OddFile is a link, or a file whose name is not UTF-8.
-	OddFile
-	OutsideFile
-	TooManyFiles
+	OddFile      = "odd_file"
+	OutsideFile  = "outside_file"
+	TooManyFiles = "too_many_files"
 	// HiddenLine is a line typed with echo off.
-	HiddenLine
+	HiddenLine = "hidden_line"
 	// HiddenRequest is a request to a backend from a program that is not replayed.
-	HiddenRequest
+	HiddenRequest = "hidden_request"
 )
 
-func (w *World) warn(kind GapKind, subject string) { w.gaps = append(w.gaps, Gap{kind, subject}) }
+func (w *World) warn(code, subject string) { w.gaps = append(w.gaps, Gap{code, subject}) }
 
 // findEffects adds to an event all that has happened since the last look with
 // no recorded cause. typing says whether keys were on their way as the look began.

@@ -1,4 +1,4 @@
-package engine
+package judge
 
 import (
 	"errors"
@@ -18,7 +18,7 @@ import (
 // maxAnswer is many times the longest value that a question can ask for.
 const maxAnswer = 2000
 
-// question is a question or a prediction, and its standing.
+// question is a question or a prediction, with the answer that was given.
 type question struct {
 	labs.Question
 	given string
@@ -37,6 +37,7 @@ func newQuestions(specs []labs.Question) []*question {
 	return all
 }
 
+// measure fixes the right answers, by filling in their references.
 func (q *question) measure(value func(string) (string, bool)) {
 	q.measured = true
 	for _, template := range q.Answer {

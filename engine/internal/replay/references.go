@@ -1,4 +1,4 @@
-package engine
+package replay
 
 import (
 	"cmp"
@@ -13,9 +13,9 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// names translates between the values that differ from run to run, such as
+// References translates between the values that differ from run to run, such as
 // lock IDs, pids and paths, and the {{references}} that stand for them.
-type names struct {
+type References struct {
 	world *world.World
 	// fixed holds the values that last as long as the scene.
 	fixed map[string]string
@@ -23,73 +23,42 @@ type names struct {
 	who string
 	// written holds the files with a number in their name that edits have made.
 	written []string
-	// drifts holds, for each terminal of a replay, where its count of commands
-	// parted from the learner's. Only the replay's own goroutine uses it.
-	drifts map[string][]drift
 }
 
-// drift says that from the learner's nth command on, the replay's numbers are
-// greater by some amount, as when a loop went round more often.
-type drift struct{ from, by int }
-
-// align notes that a terminal has run got commands where the learner's had run want.
-func (n *names) align(terminal string, want, got int) {
-	if n.drifts == nil {
-		n.drifts = map[string][]drift{}
-	}
-	if want+n.drift(terminal, want) != got {
-		n.drifts[terminal] = append(n.drifts[terminal], drift{want, got - want})
-	}
+// NewReferences is given the values that last as long as the scene, by name.
+func NewReferences(w *world.World, fixed map[string]string) *References {
+	return &References{world: w, fixed: fixed}
 }
 
-func (n *names) drift(terminal string, command int) int {
-	for _, d := range slices.Backward(n.drifts[terminal]) {
-		if command >= d.from {
-			return d.by
-		}
-	}
-	return 0
-}
-
-var commandName = regexp.MustCompile(`^([A-Z])(\d+)(\.\w+|)$`)
-
-// renumber turns a reference to one of the learner's commands into the replay's.
-func (n *names) renumber(name string) string {
-	m := commandName.FindStringSubmatch(name)
-	if m == nil {
-		return name
-	}
-	i, _ := strconv.Atoi(m[2])
-	return m[1] + strconv.Itoa(i+n.drift(m[1], i)) + m[3]
-}
-
-func (n *names) learn(f checks.Facts) {
+// Learn remembers what the facts show only while a lock is held.
+func (r *References) Learn(f checks.Facts) {
 	if lock := f.Lock(); lock.Holder.Command != "" && lock.Info.Who != "" {
-		n.who = lock.Info.Who
+		r.who = lock.Info.Who
 	}
 }
 
-func (n *names) value(name string, f checks.Facts) (string, bool) {
-	if value, ok := n.fixed[name]; ok {
+// Value returns what a reference stands for when the facts are f.
+func (r *References) Value(name string, f checks.Facts) (string, bool) {
+	if value, ok := r.fixed[name]; ok {
 		return value, true
 	}
 	if name == "who" {
-		return n.who, n.who != ""
+		return r.who, r.who != ""
 	}
 	if m := processName.FindStringSubmatch(name); m != nil {
-		pids := n.world.Processes()[m[1]]
+		pids := r.world.Processes()[m[1]]
 		if i, _ := strconv.Atoi(m[2]); i >= 1 && i <= len(pids) {
 			return strconv.Itoa(pids[i-1]), true
 		}
 		return "", false
 	}
 	if nth, ok := strings.CutPrefix(name, "minted."); ok {
-		minted := n.world.Minted()
+		minted := r.world.Minted()
 		if i, _ := strconv.Atoi(nth); i >= 1 && i <= len(minted) {
 			return minted[i-1], true
 		}
 	}
-	if value, ok := n.madeUpValue(name); ok {
+	if value, ok := r.madeUpValue(name); ok {
 		return value, true
 	}
 	return f.Value(name)
@@ -98,9 +67,9 @@ func (n *names) value(name string, f checks.Facts) (string, bool) {
 // processName is the pid of the nth oldest process with a name: pid.sleep.1.
 var processName = regexp.MustCompile(`^pid\.([\w.-]+)\.(\d+)$`)
 
-// identity matches the references that a recorded action may hold. The others,
+// recordable matches the references that a recorded action may hold. The others,
 // such as an exit code, would let a submission answer by pointing at the answer.
-var identity = regexp.MustCompile(`^(workspace|home|tmp|who|file\..+|commit\.\d+\.\d+|backend\.\w+|pid\..+|minted\.\d+|lock\.([\w-]+\.)?ID|state\.([\w-]+\.)?lineage|\w+\.(pid|lock|shown))$`)
+var recordable = regexp.MustCompile(`^(workspace|home|tmp|who|file\..+|commit\.\d+\.\d+|backend\.\w+|pid\..+|minted\.\d+|lock\.([\w-]+\.)?ID|state\.([\w-]+\.)?lineage|\w+\.(pid|lock|shown))$`)
 
 var wholeReference = regexp.MustCompile(`^\{\{[\w.-]+\}\}$`)
 
@@ -109,16 +78,16 @@ const minSecret = 8
 
 var number = regexp.MustCompile(`\b\d{4,}\b`)
 
-// abstract replaces this run's own values in text with references. With
+// toReferences replaces this run's own values in text with references. With
 // anyCase it finds them in either letter case, as an answer is judged.
-func (n *names) abstract(text string, f checks.Facts, anyCase bool) string {
+func (r *References) toReferences(text string, f checks.Facts, anyCase bool) string {
 	if text == "" {
 		return ""
 	}
 	// Earlier names win, so "the lock" is preferred to the command that has it.
 	refs := map[string]string{}
 	offer := func(name string) {
-		if value, ok := n.value(name, f); ok && refs[value] == "" && identity.MatchString(name) {
+		if value, ok := r.Value(name, f); ok && refs[value] == "" && recordable.MatchString(name) {
 			refs[value] = name
 		}
 	}
@@ -131,7 +100,7 @@ func (n *names) abstract(text string, f checks.Facts, anyCase bool) string {
 		offer(c.ID + ".shown")
 		offer(c.ID + ".pid")
 	}
-	for _, name := range append(slices.Sorted(maps.Keys(n.fixed)), "who", "state.lineage") {
+	for _, name := range append(slices.Sorted(maps.Keys(r.fixed)), "who", "state.lineage") {
 		offer(name)
 	}
 	for _, lock := range f.Locks {
@@ -140,11 +109,11 @@ func (n *names) abstract(text string, f checks.Facts, anyCase bool) string {
 		}
 		offer("state." + lock.State + ".lineage")
 	}
-	for i := range n.world.Minted() {
+	for i := range r.world.Minted() {
 		offer("minted." + strconv.Itoa(i+1))
 	}
 	if number.MatchString(text) {
-		for name, pids := range n.world.Processes() {
+		for name, pids := range r.world.Processes() {
 			for i, pid := range pids {
 				if ref := "pid." + name + "." + strconv.Itoa(i+1); processName.MatchString(ref) {
 					refs[strconv.Itoa(pid)] = cmp.Or(refs[strconv.Itoa(pid)], ref)
@@ -152,7 +121,7 @@ func (n *names) abstract(text string, f checks.Facts, anyCase bool) string {
 			}
 		}
 	}
-	n.offerMadeUp(text, refs)
+	r.offerMadeUp(text, refs)
 	return substitute(labs.Escape(text), refs, anyCase)
 }
 
@@ -184,9 +153,9 @@ func substitute(text string, refs map[string]string, anyCase bool) string {
 	})
 }
 
-// bind fills in an action's references. On an error, those without a value
+// Bind fills in an action's references. On an error, those without a value
 // are left as they are.
-func bind(a labs.Action, value func(string) (string, bool)) (labs.Action, error) {
+func Bind(a labs.Action, value func(string) (string, bool)) (labs.Action, error) {
 	var first error
 	a = rewrite(a, func(text string) string {
 		text, err := labs.Expand(text, value)
@@ -210,10 +179,17 @@ func rewrite(a labs.Action, change func(string) string) labs.Action {
 	return a
 }
 
-// placeholder stands for a value in a solution shown before the value exists.
-func placeholder(name string) string {
-	if strings.Contains(name, "pid") {
-		return "PID"
-	}
-	return "ID"
+// ForShowing fills in an action's references for a person to read. A value that
+// does not exist yet becomes PID or ID.
+func (r *References) ForShowing(a labs.Action, f checks.Facts) labs.Action {
+	a, _ = Bind(a, func(name string) (string, bool) {
+		if value, _ := r.Value(name, f); value != "" {
+			return value, true
+		}
+		if strings.Contains(name, "pid") {
+			return "PID", true
+		}
+		return "ID", true
+	})
+	return a
 }

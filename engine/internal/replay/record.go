@@ -1,4 +1,4 @@
-package engine
+package replay
 
 import (
 	"crypto/rand"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/statelabs/statelabs/engine/internal/judge"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -17,12 +18,13 @@ const (
 	maxSaved = 2 << 20
 )
 
-// recorder writes down a learner's actions so that a replay can repeat them.
-type recorder struct {
+// Recorder writes down a learner's actions so that a replay can repeat them. It is
+// not safe for concurrent use.
+type Recorder struct {
 	id      string
-	names   *names
+	refs    *References
 	secrets secrets
-	gaps    gaps
+	notices notices
 	// start is the world as set up, and last as it was at the last event.
 	start, last world.Snapshot
 	actions     []*recorded
@@ -37,7 +39,7 @@ type recorder struct {
 // recorded is an action, with what is needed to finish the record later.
 type recorded struct {
 	labs.Action
-	// typed is the length of its line before that held references.
+	// typed is the length of its text as typed, before references were put in.
 	typed int
 	// needed, if set, says whether it is kept.
 	needed func() bool
@@ -47,29 +49,31 @@ type recorded struct {
 
 func (a *recorded) kept() bool { return !a.dropped && (a.needed == nil || a.needed()) }
 
-func newRecorder(n *names, labText func() string, start world.Snapshot) *recorder {
-	return &recorder{
-		id: rand.Text()[:12], names: n, secrets: secrets{labText: labText}, start: start, last: start,
+// NewRecorder begins a record of the world as set-up left it. labText returns
+// what LabText does.
+func NewRecorder(refs *References, labText func() string, start world.Snapshot) *Recorder {
+	return &Recorder{
+		id: rand.Text()[:12], refs: refs, secrets: secrets{labText: labText}, start: start, last: start,
 		running: map[string]*recorded{}, passed: map[string]int{},
 	}
 }
 
-// observe records an event's effects, which happened before it.
-func (r *recorder) observe(e world.Event, snap world.Snapshot) {
+// RecordEffects records what an event found had already happened.
+func (r *Recorder) RecordEffects(e world.Event, snap world.Snapshot) {
 	for _, effect := range e.Effects {
 		r.addEffect(effect, snap)
 	}
 	for _, gap := range e.Gaps {
-		r.gaps.add(describeGap(gap))
+		r.notices.add(gap.Code, gap.Subject)
 	}
 	r.last = snap
 }
 
-// acted records the event itself. It comes after the snapshot has been judged,
-// since that shows the world before the action.
-func (r *recorder) acted(e world.Event, snap world.Snapshot) {
+// RecordAction records the event itself. Call it after the snapshot has been
+// judged, since the snapshot shows the world before the action.
+func (r *Recorder) RecordAction(e world.Event, snap world.Snapshot) {
 	switch {
-	case !slices.Contains(learnerTerminals, e.Terminal):
+	case !IsLearners(e.Terminal):
 	case e.Kind == world.Prompted:
 		r.retract(e.Terminal, e.Unread)
 		if line := r.running[e.Terminal]; line != nil {
@@ -78,30 +82,41 @@ func (r *recorder) acted(e world.Event, snap world.Snapshot) {
 		}
 	case e.Kind != world.Acted:
 	case e.Secret != "":
-		r.add(labs.Action{In: e.Terminal, Type: r.conceal(e.Secret, snap)}, snap).typed = len(e.Secret)
+		r.add(labs.Action{In: e.Terminal, Type: r.hideTyped(e.Secret, snap)}, snap).typed = len(e.Secret)
 	case e.Action.Run != "":
-		r.gaps.checkPaths(e.Action.Run, r.names.fixed["home"])
+		r.notices.checkPaths(e.Action.Run, r.refs.fixed["home"])
 		r.running[e.Terminal] = r.add(e.Action, snap)
 	default:
 		r.add(e.Action, snap)
 	}
 }
 
-// conceal returns what to record for a line that was typed at a password prompt.
-func (r *recorder) conceal(line string, snap world.Snapshot) string {
-	if wholeReference.MatchString(r.names.abstract(line, snap.Facts, false)) {
+// RecordAnswer records an answer, with the place from 1 of the option that it chose.
+func (r *Recorder) RecordAnswer(id, text string, place int, snap world.Snapshot) {
+	r.add(labs.Action{Answer: id, Text: text, Option: place}, snap)
+}
+
+// Notices returns what could not be recorded, oldest first. It must not be changed.
+func (r *Recorder) Notices() []Notice { return r.notices.all }
+
+// HideSecrets replaces the passwords that have been typed, wherever a text has them.
+func (r *Recorder) HideSecrets(text string) string { return r.secrets.hide(text) }
+
+// hideTyped returns what to record for a line that was typed at a password prompt.
+func (r *Recorder) hideTyped(line string, snap world.Snapshot) string {
+	if wholeReference.MatchString(r.refs.toReferences(line, snap.Facts, false)) {
 		return line
 	}
 	return r.secrets.learn(line, nil)
 }
 
-func (r *recorder) addEffect(e world.Effect, snap world.Snapshot) {
+func (r *Recorder) addEffect(e world.Effect, snap world.Snapshot) {
 	a := e.Action
 	if e.Secret {
-		a.Type = r.conceal(a.Type, snap)
+		a.Type = r.hideTyped(a.Type, snap)
 	}
 	for _, value := range e.Unseen {
-		if len(value) >= minHidden && r.names.abstract(value, snap.Facts, false) == value {
+		if len(value) >= minHidden && r.refs.toReferences(value, snap.Facts, false) == value {
 			r.secrets.learn(value, e.Needed)
 		}
 	}
@@ -110,14 +125,14 @@ func (r *recorder) addEffect(e world.Effect, snap world.Snapshot) {
 		r.noteStandIns(a.In, a.StandIns)
 	case a.OnlyWaits():
 	case len(a.Data) > 0 && r.secrets.anyTyped():
-		r.gaps.add(a.Write + " is not text and may hold a password that you typed, so your change to it is not recorded.")
+		r.notices.add(secretInFile, a.Write)
 	case r.saved+size > maxSaved:
-		r.gaps.add("The files that you saved in this scene pass 2 MB in all, so " + a.Write + " is not recorded. Retry the scene.")
+		r.notices.add(tooMuchSaved, a.Write)
 	default:
 		r.supersede(a)
 		r.saved += size
 		if e.New {
-			r.names.noteWritten(a.Write)
+			r.refs.noteWritten(a.Write)
 		}
 		// The replay waits for the world as it was before the effect.
 		r.add(a, world.Snapshot{Facts: snap.Facts, Terminals: r.last.Terminals}).needed = e.Needed
@@ -126,7 +141,7 @@ func (r *recorder) addEffect(e world.Effect, snap world.Snapshot) {
 
 // supersede drops the last action if it only wrote an earlier draft of the same
 // file, as an editor that saves by itself does, and no step passed on that draft.
-func (r *recorder) supersede(a labs.Action) {
+func (r *Recorder) supersede(a labs.Action) {
 	n := len(r.actions)
 	if n == 0 || a.Write == "" || slices.Contains(slices.Collect(maps.Values(r.passed)), n) {
 		return
@@ -138,7 +153,7 @@ func (r *recorder) supersede(a labs.Action) {
 }
 
 // noteStandIns adds programs to the line that started them.
-func (r *recorder) noteStandIns(terminal string, programs []string) {
+func (r *Recorder) noteStandIns(terminal string, programs []string) {
 	for _, a := range slices.Backward(r.actions) {
 		if a.In == terminal && a.To == "" && (a.Run != "" || a.Type != "" || a.Press == "enter") {
 			a.StandIns = slices.Concat(a.StandIns, programs)
@@ -148,14 +163,14 @@ func (r *recorder) noteStandIns(terminal string, programs []string) {
 }
 
 // add records an action that was taken when the world was as in snap.
-func (r *recorder) add(a labs.Action, snap world.Snapshot) *recorded {
+func (r *Recorder) add(a labs.Action, snap world.Snapshot) *recorded {
 	added := &recorded{typed: len(a.Type) + len(a.Text) + len(a.Data)}
 	if len(r.actions) >= maxActions {
-		r.gaps.add("This attempt has reached 5,000 actions, and no more are recorded. Retry the scene.")
+		r.notices.add(tooManyActions, "")
 		return added
 	}
 	added.Action = rewrite(a, func(text string) string {
-		return r.names.abstract(r.secrets.hide(strings.ToValidUTF8(text, "\uFFFD")), snap.Facts, a.Answer != "")
+		return r.refs.toReferences(r.secrets.hide(strings.ToValidUTF8(text, "\uFFFD")), snap.Facts, a.Answer != "")
 	})
 	added.After = r.moments(snap)
 	for i, m := range added.After {
@@ -170,11 +185,11 @@ func (r *recorder) add(a labs.Action, snap world.Snapshot) *recorded {
 
 // moments says where each terminal is. It leaves out a hidden one that has
 // been idle since set-up.
-func (r *recorder) moments(snap world.Snapshot) []labs.Moment {
+func (r *Recorder) moments(snap world.Snapshot) []labs.Moment {
 	var all []labs.Moment
 	for _, name := range slices.Sorted(maps.Keys(snap.Terminals)) {
 		t := snap.Terminals[name]
-		if slices.Contains(learnerTerminals, name) || t != r.start.Terminals[name] {
+		if IsLearners(name) || t != r.start.Terminals[name] {
 			all = append(all, labs.Moment{In: name, At: t.At, Started: t.Started, Ended: t.Ended})
 		}
 	}
@@ -183,7 +198,7 @@ func (r *recorder) moments(snap world.Snapshot) []labs.Moment {
 
 // retract forgets lines that a program never read. The shell reads them next,
 // and they are recorded again as its lines.
-func (r *recorder) retract(terminal string, unread int) {
+func (r *Recorder) retract(terminal string, unread int) {
 	for _, a := range slices.Backward(r.actions) {
 		switch {
 		case a.In != terminal || !a.kept():
@@ -195,18 +210,18 @@ func (r *recorder) retract(terminal string, unread int) {
 	}
 }
 
-// notePassed remembers how far the record had got when each step passed.
-func (r *recorder) notePassed(status Status) {
-	for _, step := range status.Steps {
+// NotePassed remembers how far the record had got when each step passed.
+func (r *Recorder) NotePassed(steps []judge.StepStatus) {
+	for _, step := range steps {
 		if _, known := r.passed[step.ID]; step.Passed && !known {
 			r.passed[step.ID] = len(r.actions)
 		}
 	}
 }
 
-// fill completes an attempt. Its actions end with a wait, so that a replay gets
+// Fill completes an attempt. Its actions end with a wait, so that a replay gets
 // as far as the learner did.
-func (r *recorder) fill(attempt *Attempt, status Status, snap world.Snapshot) {
+func (r *Recorder) Fill(attempt *Attempt, steps []judge.StepStatus, snap world.Snapshot) {
 	attempt.ID = r.id
 	// keptBefore[n] is how many of the first n actions are kept.
 	keptBefore := []int{0}
@@ -218,7 +233,7 @@ func (r *recorder) fill(attempt *Attempt, status Status, snap world.Snapshot) {
 		keptBefore = append(keptBefore, len(attempt.Actions))
 	}
 	attempt.Actions = append(attempt.Actions, labs.Action{After: r.moments(snap)})
-	for _, step := range status.Steps {
+	for _, step := range steps {
 		if step.Points > 0 {
 			attempt.Seen = append(attempt.Seen, Claim{step.ID, step.Points, keptBefore[r.passed[step.ID]]})
 		}

@@ -1,4 +1,4 @@
-package engine
+package replay
 
 import (
 	"cmp"
@@ -27,20 +27,20 @@ var (
 
 // noteWritten takes the name of a file that an edit made. A replay gives it the
 // same name, so it needs no reference.
-func (n *names) noteWritten(name string) {
+func (r *References) noteWritten(name string) {
 	if mayVary.MatchString(path.Base(name)) {
-		n.written = append(n.written, path.Base(name))
+		r.written = append(r.written, path.Base(name))
 	}
 }
 
 // madeUpFiles returns each such file's name by its reference. file.saved-N.tfplan.2
 // is the second oldest whose name is "saved-", some digits and ".tfplan".
-func (n *names) madeUpFiles() map[string]string {
+func (r *References) madeUpFiles() map[string]string {
 	files, count := map[string]string{}, map[string]int{}
 	for _, under := range []string{"home", "tmp"} {
-		for _, name := range n.world.List(under).OldestFirst() {
+		for _, name := range r.world.List(under).OldestFirst() {
 			base := path.Base(name)
-			if varying.MatchString(base) && !strings.Contains(name, ".git/") && !slices.Contains(n.written, base) {
+			if varying.MatchString(base) && !strings.Contains(name, ".git/") && !slices.Contains(r.written, base) {
 				shape := notInName.ReplaceAllString(varying.ReplaceAllString(base, "N"), "_")
 				count[shape]++
 				files["file."+shape+"."+strconv.Itoa(count[shape])] = base
@@ -52,13 +52,13 @@ func (n *names) madeUpFiles() map[string]string {
 
 // commits returns the commits that the repositories in the home folder have
 // been at, in the order of their logs. Their IDs differ when a state is in them.
-func (n *names) commits() []string {
+func (r *References) commits() []string {
 	var all []string
-	for _, name := range slices.Sorted(maps.Keys(n.world.List("home"))) {
+	for _, name := range slices.Sorted(maps.Keys(r.world.List("home"))) {
 		if !strings.HasSuffix(name, ".git/logs/HEAD") {
 			continue
 		}
-		for line := range strings.Lines(n.world.ReadHome(name)) {
+		for line := range strings.Lines(r.world.ReadHome(name)) {
 			if fields := strings.Fields(line); len(fields) > 1 && len(fields[1]) == 40 && !slices.Contains(all, fields[1]) {
 				all = append(all, fields[1])
 			}
@@ -68,15 +68,15 @@ func (n *names) commits() []string {
 }
 
 // madeUpValue returns the value of file.SHAPE.N, or of commit.N.LENGTH.
-func (n *names) madeUpValue(name string) (string, bool) {
+func (r *References) madeUpValue(name string) (string, bool) {
 	if strings.HasPrefix(name, "file.") {
-		value, ok := n.madeUpFiles()[name]
+		value, ok := r.madeUpFiles()[name]
 		return value, ok
 	}
 	if m := commitName.FindStringSubmatch(name); m != nil {
 		i, _ := strconv.Atoi(m[1])
 		length, _ := strconv.Atoi(m[2])
-		if all := n.commits(); i >= 1 && i <= len(all) {
+		if all := r.commits(); i >= 1 && i <= len(all) {
 			return all[i-1][:min(length, 40)], true
 		}
 	}
@@ -84,12 +84,12 @@ func (n *names) madeUpValue(name string) (string, bool) {
 }
 
 // offerMadeUp adds the references for the made-up names that a text may hold.
-func (n *names) offerMadeUp(text string, refs map[string]string) {
+func (r *References) offerMadeUp(text string, refs map[string]string) {
 	if mayVary.MatchString(text) {
-		for name, value := range n.madeUpFiles() {
+		for name, value := range r.madeUpFiles() {
 			if mayVary.MatchString(value) {
-refs[value] = cmp.Or(refs[value], name)
-}
+				refs[value] = cmp.Or(refs[value], name)
+			}
 		}
 	}
 	ids := shortCommit.FindAllString(text, maxActions)
@@ -99,7 +99,7 @@ refs[value] = cmp.Or(refs[value], name)
 	if len(ids) == 0 {
 		return
 	}
-	for i, commit := range n.commits() {
+	for i, commit := range r.commits() {
 		for _, id := range ids {
 			if strings.HasPrefix(commit, id) {
 				refs[id] = "commit." + strconv.Itoa(i+1) + "." + strconv.Itoa(len(id))

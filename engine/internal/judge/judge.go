@@ -1,4 +1,6 @@
-package engine
+// Package judge decides which steps of a scene have passed, from a log of facts
+// and the learner's answers. It does no I/O and starts no process.
+package judge
 
 import (
 	"fmt"
@@ -10,25 +12,33 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// judge reads a scene's log of facts, entry by entry. A step is observed at
-// the first entry, at or after the previous step's, where all its checks hold.
-// Questions bind to that entry and never hold the log up, so a learner who
-// runs ahead repeats nothing.
-type judge struct {
+// Judge reads a scene's log of facts, one entry at a time, and keeps each step's
+// standing. It is not safe for concurrent use.
+//
+// Steps are taken in order. A step is observed as soon as an entry meets all its
+// checks, and the next step is then tried on that same entry and on later ones.
+// A step's questions take their right answers from the entry that met it. They
+// can be answered later, so a learner who runs ahead repeats nothing.
+type Judge struct {
 	rules []labs.Rule
-	names *names
+	value Lookup
 	steps []*step
-	// next is the first step not yet observed, and since the entry at which
-	// the one before it was.
+	// next is the first step not yet observed, and since is the entry that met
+	// the step before it.
 	next, since int
-	facts       checks.Facts
+	// facts is the latest entry.
+	facts checks.Facts
+	// endedAt holds the entry at which each command ended, and requestedAt the
+	// entry of each request. Both have -1 for what happened during set-up.
 	endedAt     map[string]int
-	// requestedAt holds the entry of each request so far.
 	requestedAt []int
 	broken      *labs.Rule
 }
 
-// step is a step and its standing.
+// Lookup returns the value of a {{reference}} when the facts are f.
+type Lookup func(name string, f checks.Facts) (string, bool)
+
+// step is a step, and how far the learner has got with it.
 type step struct {
 	labs.Step
 	observed               bool
@@ -39,8 +49,9 @@ type step struct {
 	shown                  bool
 }
 
-func newJudge(scene labs.Scene, n *names, start checks.Facts) *judge {
-	j := &judge{rules: scene.Never, names: n, facts: checks.Facts{Entry: -1}, endedAt: map[string]int{}}
+// New returns a judge whose log begins with the facts that set-up left.
+func New(scene labs.Scene, value Lookup, start checks.Facts) *Judge {
+	j := &Judge{rules: scene.Never, value: value, facts: checks.Facts{Entry: -1}, endedAt: map[string]int{}}
 	for _, spec := range scene.Steps {
 		j.steps = append(j.steps, &step{
 			Step: spec, verdicts: make([]checks.Verdict, len(spec.Checks)),
@@ -53,12 +64,13 @@ func newJudge(scene labs.Scene, n *names, start checks.Facts) *judge {
 		}
 	}
 	j.requestedAt = slices.Repeat([]int{-1}, len(start.Requests))
-	j.enter(start)
+	j.Enter(start)
 	return j
 }
 
-// enter adds an entry to the log, and reports whether it said anything new.
-func (j *judge) enter(f checks.Facts) bool {
+// Enter adds an entry to the log. It returns false, and adds nothing, if the
+// facts have not changed.
+func (j *Judge) Enter(f checks.Facts) bool {
 	f.Commands = slices.Clone(f.Commands)
 	for i := range f.Commands {
 		if c := &f.Commands[i]; c.Activity == checks.Ended {
@@ -84,7 +96,7 @@ func (j *judge) enter(f checks.Facts) bool {
 		return true
 	}
 	for i, rule := range j.rules {
-		if holds(rule.If, f, 0) {
+		if Holds(rule.If, f, 0) {
 			j.broken = &j.rules[i]
 			j.close(len(j.steps))
 			return true
@@ -100,7 +112,7 @@ func (j *judge) enter(f checks.Facts) bool {
 }
 
 // close ends the chance to answer the one-time questions of the first n steps.
-func (j *judge) close(n int) {
+func (j *Judge) close(n int) {
 	for _, s := range j.steps[:n] {
 		for _, q := range s.questions {
 			q.closed = q.Once
@@ -108,40 +120,49 @@ func (j *judge) close(n int) {
 	}
 }
 
-func holds(all []checks.Condition, f checks.Facts, since int) bool {
+// Facts returns the latest entry.
+func (j *Judge) Facts() checks.Facts { return j.facts }
+
+// Broken returns the rule that ended the attempt, or nil.
+func (j *Judge) Broken() *labs.Rule { return j.broken }
+
+// Holds reports whether all the conditions pass, counting events from entry since.
+func Holds(all []checks.Condition, f checks.Facts, since int) bool {
 	return !slices.ContainsFunc(all, func(c checks.Condition) bool { return !c.Test(f, since).Passed })
 }
 
-// unspent returns the facts without what has already passed a step. A command
-// that merely ended as the last step passed, as a queued one does, still counts.
-func (j *judge) unspent() checks.Facts {
+// unused returns the facts without the commands and requests that have already
+// passed a step. A command that only happened to end at the same entry, as one
+// that was waiting for the lock does, can still pass the next.
+func (j *Judge) unused() checks.Facts {
 	f := j.facts
 	f.Requests = slices.DeleteFunc(slices.Clone(f.Requests), func(r checks.Request) bool { return r.Entry <= j.since })
 	f.Commands = slices.Clone(f.Commands)
 	for _, s := range j.steps[:j.next] {
 		for i, check := range s.Checks {
-			spent := slices.IndexFunc(f.Commands, func(c checks.Command) bool { return c.ID == s.verdicts[i].Command })
-			if check.Ran != nil && spent >= 0 {
-				f.Commands[spent].EndedAt = -1
+			used := slices.IndexFunc(f.Commands, func(c checks.Command) bool { return c.ID == s.verdicts[i].Command })
+			if check.Ran != nil && used >= 0 {
+				f.Commands[used].EndedAt = -1
 			}
 		}
 	}
 	return f
 }
 
-func (j *judge) test(s *step) bool {
+// test tries a step on the latest entry, and reports whether it is observed.
+func (j *Judge) test(s *step) bool {
 	s.observed, s.note = true, ""
-	facts := j.unspent()
+	facts := j.unused()
 	for i, c := range s.Checks {
 		if s.verdicts[i] = c.Test(facts, j.since); !s.verdicts[i].Passed {
-			// What ended the step before is no near miss in this one.
+			// Explain the failure without what happened in the previous step.
 			s.verdicts[i] = c.Test(facts, j.since+1)
 		}
 		s.observed = s.observed && s.verdicts[i].Passed
 	}
 	if !s.observed {
-		// The command that passed the step before is no wrong move in this one.
-		if i := slices.IndexFunc(s.Notes, func(n labs.Note) bool { return holds(n.If, j.facts, j.since+1) }); i >= 0 {
+		// Notes, too, are only about what has happened since the previous step.
+		if i := slices.IndexFunc(s.Notes, func(n labs.Note) bool { return Holds(n.If, j.facts, j.since+1) }); i >= 0 {
 			s.note = s.Notes[i].Say
 		}
 		return false
@@ -156,13 +177,13 @@ func (j *judge) test(s *step) bool {
 				}
 				name = s.verdicts[i].Command + "." + property
 			}
-			return j.names.value(name, j.facts)
+			return j.value(name, j.facts)
 		})
 	}
 	return true
 }
 
-func (j *judge) step(id string) *step {
+func (j *Judge) step(id string) *step {
 	for _, s := range j.steps {
 		if s.ID == id {
 			return s
@@ -171,9 +192,9 @@ func (j *judge) step(id string) *step {
 	return nil
 }
 
-// answer gives an answer, and returns the place from 1 of the option that it
+// Answer gives an answer, and returns the place from 1 of the option that it
 // chose, or 0 if it was typed. A replay passes the place that was recorded.
-func (j *judge) answer(id, text string, place int) (int, error) {
+func (j *Judge) Answer(id, text string, place int) (int, error) {
 	q, err := j.asked(id)
 	if err != nil {
 		return 0, err
@@ -185,7 +206,7 @@ func (j *judge) answer(id, text string, place int) (int, error) {
 }
 
 // asked returns a question or a prediction, if this is the time to answer it.
-func (j *judge) asked(id string) (*question, error) {
+func (j *Judge) asked(id string) (*question, error) {
 	named := func(q *question) bool { return q.ID == id }
 	for _, s := range j.steps {
 		if i := slices.IndexFunc(s.predictions, named); i >= 0 {
@@ -206,40 +227,4 @@ func (j *judge) asked(id string) (*question, error) {
 
 func (s *step) passed() bool {
 	return s.observed && !slices.ContainsFunc(s.questions, func(q *question) bool { return !q.closed && !q.status().Right })
-}
-
-// rightAnswers returns the actions that answer what is still wrong or open,
-// as far as it is known.
-func (s *step) rightAnswers() []labs.Action {
-	var actions []labs.Action
-	for _, q := range s.questions {
-		if right := q.rightAnswer(); right != "" && !q.closed && !q.status().Right {
-			actions = append(actions, labs.Action{Answer: q.ID, Text: right})
-		}
-	}
-	return actions
-}
-
-func (j *judge) status() Status {
-	status := Status{Broken: j.broken}
-	for _, s := range j.steps {
-		st := StepStatus{
-			ID: s.ID, Observed: s.observed, Passed: s.passed(), Max: s.Points,
-			Note: s.note, Hints: s.hints, Shown: s.shown,
-		}
-		for i, c := range s.Checks {
-			st.Checks = append(st.Checks, CheckStatus{ID: c.ID, Label: c.Label, Passed: s.verdicts[i].Passed, Missing: s.verdicts[i].Missing})
-		}
-		for _, q := range s.predictions {
-			st.Predictions = append(st.Predictions, q.predictionStatus())
-		}
-		for _, q := range s.questions {
-			st.Questions = append(st.Questions, q.status())
-		}
-		if st.Passed && !st.Shown && !slices.ContainsFunc(st.Questions, func(q QuestionStatus) bool { return !q.Right }) {
-			st.Points = st.Max
-		}
-		status.Steps = append(status.Steps, st)
-	}
-	return status
 }

@@ -1,4 +1,4 @@
-package engine
+package replay
 
 import (
 	"encoding/json"
@@ -17,7 +17,8 @@ const minHidden = 6
 
 // secrets keeps what is typed at a password prompt out of the record. Each gets
 // a substitute, which the replay types instead, so work that takes any password
-// still passes. A word of the lab's own is no secret, and checks may ask for it.
+// still passes. A word that appears in the lab itself is not hidden, since a
+// check may ask for it.
 type secrets struct {
 	labText func() string
 	known   []secret
@@ -25,7 +26,7 @@ type secrets struct {
 
 type secret struct {
 	value, substitute string
-	// applies, if set, says whether it has turned out to be one.
+	// applies, if set, says whether the value has turned out to be a secret.
 	applies func() bool
 }
 
@@ -39,7 +40,7 @@ func (s *secrets) learn(value string, applies func() bool) string {
 	if s.isLabWord(value) {
 		return value
 	}
-	// It is long enough for a passphrase.
+	// The substitute is long enough to be accepted as a passphrase.
 	substitute := fmt.Sprintf("hidden-value-number-%03d", len(s.known)+1)
 	if i := slices.IndexFunc(s.known, func(k secret) bool { return k.value == value }); i >= 0 {
 		substitute = s.known[i].substitute
@@ -75,8 +76,8 @@ func (s *secrets) isLabWord(value string) bool {
 	return err == nil && word.MatchString(s.labText())
 }
 
-// labText returns a lab's definition and a scene's starting files.
-func labText(lab *labs.Lab, scene labs.Scene) string {
+// LabText returns a lab's definition and a scene's starting files.
+func LabText(lab *labs.Lab, scene labs.Scene) string {
 	text, _ := fs.ReadFile(lab.Folder, "lab.yaml")
 	files, _ := lab.Files(scene)
 	for _, data := range files {

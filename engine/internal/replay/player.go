@@ -1,0 +1,176 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/engine/internal/judge"
+	"github.com/statelabs/statelabs/engine/internal/world"
+	"github.com/statelabs/statelabs/labs"
+)
+
+// These bound the wait for calm before an action that the learner took while
+// something was still at work. Most such work is over in a moment; what is
+// not was meant to be overlapped or interrupted.
+const (
+	// sleepGrace is for a program that only sleeps.
+	sleepGrace = 300 * time.Millisecond
+	// Grace is for one that keeps going, such as a loop.
+	Grace = 3 * time.Second
+	// longGrace is for one Terraform command, on a machine that is short of CPU.
+	longGrace = 30 * time.Second
+)
+
+// Player repeats a recorded attempt, one action at a time.
+type Player struct {
+	driver    *Driver
+	tracer    *tracer
+	numbering numbering
+}
+
+// NewPlayer returns a player for a world that has just been set up.
+func NewPlayer(d *Driver) *Player {
+	return &Player{driver: d, tracer: newTracer(d.World), numbering: numbering{}}
+}
+
+// Observe must be given each of the world's events, from any goroutine.
+func (p *Player) Observe(e world.Event, snap world.Snapshot) { p.tracer.observe(e, snap) }
+
+// Compare returns nil unless the replayed steps earned less than the learner saw.
+// failed is the number, from 1, of the action that could not be done, or 0.
+func (p *Player) Compare(attempt Attempt, replayed []judge.StepStatus, failed int) *Difference {
+	return compare(attempt, replayed, p.tracer.finish(), failed)
+}
+
+// Repeat waits for the moment at which the learner took an action, and takes it.
+func (p *Player) Repeat(ctx context.Context, a labs.Action) error {
+	if a.In != "" && !IsLearners(a.In) {
+		return stuckError{fmt.Errorf("a learner has no terminal %q", a.In)}
+	}
+	snap, err := p.catchUp(ctx, a)
+	if err != nil {
+		return err
+	}
+	for _, m := range a.After {
+		if t := snap.Terminals[m.In]; a.Run != "" && m.In == a.In && t.Started-t.Ended == m.Started-m.Ended {
+			p.numbering.align(m.In, m.Started, t.Started)
+		}
+	}
+	p.tracer.begin(a)
+	a, _ = Bind(a, func(name string) (string, bool) {
+		if !recordable.MatchString(name) {
+			return "", false
+		}
+		return p.driver.Value(p.numbering.renumber(name))
+	})
+	a.To = p.numbering.renumber(a.To)
+	if a.Run != "" || len(a.StandIns) > 0 {
+		p.driver.World.ExpectStandIns(a.In, a.StandIns)
+	}
+	switch {
+	case a.Answer != "":
+		// An answer that comes at the wrong time earns nothing, and the replay goes on.
+		_ = p.driver.Answer(a.Answer, a.Text, a.Option)
+		return nil
+	case a.To == "" && a.Type+a.Keys+a.Press != "" && snap.Terminals[a.In].Prompting && !p.driver.World.Replaced(a.In):
+		// Its program has already ended, and the shell must not get the keys.
+		return nil
+	}
+	return p.driver.Perform(ctx, a)
+}
+
+// catchUp waits until the world is where it was when the learner acted, or
+// until it can get no nearer. Only the replay's limit bounds it, since the
+// learner may have sat out a long -lock-timeout.
+func (p *Player) catchUp(ctx context.Context, a labs.Action) (world.Snapshot, error) {
+	moments := slices.Clone(a.After)
+	for i, m := range moments {
+		by := p.numbering.shift(m.In, m.Started)
+		moments[i].Started, moments[i].Ended = m.Started+by, m.Ended+by
+	}
+	// An action with no moment, such as an edit by an earlier release, follows whatever came before it.
+	overlapped := len(moments) == 0 || slices.ContainsFunc(moments, func(m labs.Moment) bool { return !isLasting(m.At) })
+	began := time.Now()
+	var arrived time.Time
+	before := p.driver.Latest().Terminals
+	return p.driver.World.Await(ctx, func(snap world.Snapshot) bool {
+		overdue := time.Since(began) > longGrace
+		if p.leaveEditors(snap, moments, overdue) || !overdue && p.watchIsDue(before, snap, moments) {
+			return false
+		}
+		if slices.ContainsFunc(moments, func(m labs.Moment) bool { return !hasReached(snap.Terminals[m.In], m) }) {
+			// A loop or a race may have gone another way. What matters is
+			// whether the actions that follow can still be done.
+			return snap.Inert() || time.Since(began) > Patience && snap.Calm() && !waitsForLock(snap)
+		}
+		if arrived.IsZero() {
+			arrived = time.Now()
+		}
+		switch waited := time.Since(arrived); {
+		case !overlapped, sameWork(world.AtBusy, snap, moments) && waited > sleepGrace && waited <= Grace:
+			return !snap.Moving() && snap.Rest() != world.Stirring
+		case waited > Grace:
+			return !sameWork(string(checks.Running), snap, moments) || waited > longGrace || snap.Rest() != world.Stirring
+		}
+		return snap.Calm()
+	})
+}
+
+// leaveEditors closes the editors and pagers that the learner had left by now,
+// and reports whether there were any. Until it is overdue, a pager stays for
+// the commands that have yet to write to it.
+func (p *Player) leaveEditors(snap world.Snapshot, moments []labs.Moment, overdue bool) bool {
+	open := false
+	for _, m := range moments {
+		t := snap.Terminals[m.In]
+		if t.At != world.AtEditor || m.At == world.AtEditor {
+			continue
+		}
+		open = true
+		if overdue || hasRun(t, m) || !p.driver.World.FeedsPager(m.In) {
+			p.driver.World.LeaveEditor(m.In, 0, p.driver.World.Editors(m.In))
+		}
+	}
+	return open
+}
+
+// watchIsDue reports whether watch(1) has yet to finish a round since before.
+// It looks idle between rounds, and one more shows what all the rest would.
+func (p *Player) watchIsDue(before map[string]world.Terminal, snap world.Snapshot, moments []labs.Moment) bool {
+	return slices.ContainsFunc(moments, func(m labs.Moment) bool {
+		t := snap.Terminals[m.In]
+		return !hasRun(t, m) && t.At == world.AtInput && t.Ended <= before[m.In].Started
+	}) && len(p.driver.World.Processes()["watch"]) > 0
+}
+
+// hasRun reports whether a terminal has run as many commands as the learner's had.
+func hasRun(t world.Terminal, m labs.Moment) bool {
+	return t.Started >= m.Started && t.Ended >= m.Ended
+}
+
+// hasReached reports whether a terminal is at a moment, or past it.
+func hasReached(t world.Terminal, m labs.Moment) bool {
+	// A full-screen program that a replay runs only waits for input, and one that
+	// no recorded line started is not there at all.
+	alike := m.At == world.AtEditor && (t.At == world.AtInput || t.At == world.AtShell)
+	return hasRun(t, m) && (t.At == m.At || alike || t.Ended > m.Ended || !isLasting(m.At))
+}
+
+// sameWork reports whether a terminal is still doing the job that it was doing
+// when the learner acted.
+func sameWork(at string, snap world.Snapshot, moments []labs.Moment) bool {
+	return slices.ContainsFunc(moments, func(m labs.Moment) bool {
+		t := snap.Terminals[m.In]
+		return m.At == at && t.At == at && t.Started == m.Started && t.Ended == m.Ended
+	})
+}
+
+func waitsForLock(snap world.Snapshot) bool {
+	return slices.ContainsFunc(snap.Facts.Commands, func(c checks.Command) bool { return c.Activity == checks.Waiting })
+}
+
+// isLasting reports whether a terminal stays in this state until someone acts.
+func isLasting(at string) bool { return at != world.AtBusy && at != string(checks.Running) }
