@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/statelabs/statelabs/checks"
-	"github.com/statelabs/statelabs/engine/internal/tools"
+	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/world"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -28,7 +28,7 @@ func IsStuck(err error) bool { return errors.As(err, new(stuckError)) }
 // Driver performs actions in a world.
 type Driver struct {
 	World *world.World
-	Tool  tools.Tool
+	Tool  provision.Tool
 	// Latest returns the last snapshot that was observed.
 	Latest func() world.Snapshot
 	// Value returns what a reference stands for now.
