@@ -127,7 +127,7 @@ func (p player) keys(terminal, keys string, until func(world.Terminal) bool) {
 	p.t.Helper()
 	p.Input(terminal, []byte(keys))
 	if _, err := p.driver.Await(context.Background(), "the effect of "+keys, func(s world.Snapshot) bool {
-		return until(s.Terminals[terminal]) && s.Calm()
+		return until(s.Terminals[terminal]) && s.Is(world.Settled)
 	}); err != nil {
 		p.t.Fatal(err)
 	}

@@ -111,7 +111,7 @@ func (p noisy) fidget() {
 			p.keys(in, "bash --norc\r", at(world.AtInput))
 			p.keys(in, "exit\r", prompted)
 		default:
-			if _, err := bind(labs.Action{Run: line}, p.value); err == nil {
+			if _, err := replay.Bind(labs.Action{Run: line}, p.value); err == nil {
 				p.do(labs.Action{In: in, Run: line, Until: "done"})
 			}
 		}

@@ -50,7 +50,7 @@ func TestLinesAreRecordedAsBashAcceptedThem(t *testing.T) {
 
 func TestTypingAheadIsRecordedOnce(t *testing.T) {
 	p := newPlayer(t, deployed)
-	if err := p.run(t.Context(), "A", "gate g; terraform apply -var release=2"); err != nil {
+	if err := p.driver.Perform(t.Context(), labs.Action{In: "A", Run: "gate g; terraform apply -var release=2"}); err != nil {
 		t.Fatal(err)
 	}
 	p.Input("A", []byte("yes\rterraform output\r"))

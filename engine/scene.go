@@ -123,7 +123,7 @@ func (s *Scene) observe(e world.Event, snap world.Snapshot) {
 	s.recorder.RecordEffects(e, snap)
 	// A poll that lands in the middle of Terraform's work would land elsewhere
 	// in a replay, so it is shown but not judged.
-	judged := (e.Kind != world.Looked || !snap.Moving() && !snap.Stale) && s.judge.Enter(snap.Facts)
+	judged := (e.Kind != world.Looked || snap.Consistent()) && s.judge.Enter(snap.Facts)
 	if judged {
 		s.recorder.NotePassed(s.judge.Steps())
 		s.startCues(s.judge.Facts())

@@ -46,7 +46,7 @@ func (s *Scene) setUp(ctx context.Context) error {
 			}
 		}
 	}
-	snap, err := s.driver.Await(ctx, "the shells to start", world.Snapshot.Calm)
+	snap, err := s.driver.Await(ctx, "the shells to start", replay.Settled)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
 // Package helper holds the small programs that run inside a world: the
-// recorder that stands on PATH as Terraform, the gate, the
+// wrapper that stands on PATH as Terraform, the gate, the
 // cloud's console, and what stands in an editor's place. Each is the labs
 // binary under another name.
 //
@@ -24,8 +24,8 @@ const (
 	CI = "ci"
 )
 
-// Recorder is the name that the recorder takes once it has started.
-const Recorder = "labs-record"
+// Wrapper is the name that the wrapper takes once it has started.
+const Wrapper = "labs-record"
 
 // The environment that a world gives its helpers.
 const (
@@ -52,7 +52,7 @@ const (
 	ReplyNo    = "no"
 )
 
-// Tools lists the programs that the recorder answers for.
+// Tools lists the programs that the wrapper answers for.
 func Tools() []string { return []string{"terraform", "tofu"} }
 
 func init() {
@@ -71,7 +71,7 @@ func program(name string) func() int {
 	}
 	switch {
 	case has(Tools(), name):
-		return record
+		return wrap
 	case name == Gate:
 		return gate
 	case name == Cloud:

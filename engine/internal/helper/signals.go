@@ -6,7 +6,7 @@ import (
 	"syscall"
 )
 
-// Witness is the name of the process that tells the recorder whether a signal
+// Witness is the name of the process that tells the wrapper whether a signal
 // was sent to the whole job. It is a link to bash.
 const Witness = "labs-signals"
 
@@ -24,7 +24,7 @@ func outlast() chan os.Signal {
 }
 
 // forwarder gives Terraform each signal once. One sent to `$!` reaches only the
-// recorder, and has to be passed on. One sent to the job, as by Ctrl-C, reaches
+// wrapper, and has to be passed on. One sent to the job, as by Ctrl-C, reaches
 // Terraform too, and a second copy would make it exit without cleaning up.
 //
 // The kernel does not say which it was. So an idle process waits in the same

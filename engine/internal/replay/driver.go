@@ -59,7 +59,7 @@ func (d *Driver) Do(ctx context.Context, a labs.Action) error {
 	case a.Until != "":
 		err = d.reach(ctx, a.In, a.Until, a.Until)
 	default:
-		_, err = d.Await(ctx, "the world to settle", world.Snapshot.Calm)
+		_, err = d.Await(ctx, "the world to settle", Settled)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", a, err)
@@ -154,26 +154,29 @@ func (d *Driver) leaveEditor(ctx context.Context, terminal string, status int) e
 
 func (d *Driver) reach(ctx context.Context, terminal, what string, at ...string) error {
 	_, err := d.Await(ctx, terminal+" to be at "+what, func(snap world.Snapshot) bool {
-		return slices.Contains(at, snap.Terminals[terminal].At) && snap.Calm()
+		return slices.Contains(at, snap.Terminals[terminal].At) && snap.Is(world.Settled)
 	})
 	return err
 }
+
+// Settled is a condition for Await.
+func Settled(snap world.Snapshot) bool { return snap.Is(world.Settled) }
 
 // Await waits for a fact. It gives up at once if nothing can change any more,
 // and otherwise at the deadline, saying what it wanted and what it last saw.
 func (d *Driver) Await(ctx context.Context, wanted string, reached func(world.Snapshot) bool) (world.Snapshot, error) {
 	limited, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
-	inert := false
+	idle := false
 	snap, err := d.World.Await(limited, func(snap world.Snapshot) bool {
 		if reached(snap) {
 			return true
 		}
-		inert = d.World.Undisturbed(snap.Inert)
-		return inert
+		idle = snap.Is(world.Idle)
+		return idle
 	})
 	switch {
-	case inert:
+	case idle:
 		return snap, stuckError{fmt.Errorf("wanted %s, but all is still: %s", wanted, describe(snap))}
 	case err != nil && snap.Err == nil && ctx.Err() == nil:
 		return snap, stuckError{fmt.Errorf("waited %s for %s, and last saw: %s", Patience, wanted, describe(snap))}

@@ -12,7 +12,7 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// These bound the wait for calm before an action that the learner took while
+// These bound the wait for the world to settle, before an action that the learner took while
 // something was still at work. Most such work is over in a moment; what is
 // not was meant to be overlapped or interrupted.
 const (
@@ -104,18 +104,18 @@ func (p *Player) catchUp(ctx context.Context, a labs.Action) (world.Snapshot, er
 		if slices.ContainsFunc(moments, func(m labs.Moment) bool { return !hasReached(snap.Terminals[m.In], m) }) {
 			// A loop or a race may have gone another way. What matters is
 			// whether the actions that follow can still be done.
-			return snap.Inert() || time.Since(began) > Patience && snap.Calm() && !waitsForLock(snap)
+			return snap.Is(world.Idle) || time.Since(began) > Patience && snap.Is(world.Settled) && !snap.Has(checks.Waiting)
 		}
 		if arrived.IsZero() {
 			arrived = time.Now()
 		}
 		switch waited := time.Since(arrived); {
 		case !overlapped, sameWork(world.AtBusy, snap, moments) && waited > sleepGrace && waited <= Grace:
-			return !snap.Moving() && snap.Rest() != world.Stirring
+			return !snap.Has(checks.Running) && snap.Is(world.Asleep)
 		case waited > Grace:
-			return !sameWork(string(checks.Running), snap, moments) || waited > longGrace || snap.Rest() != world.Stirring
+			return !sameWork(string(checks.Running), snap, moments) || waited > longGrace || snap.Is(world.Asleep)
 		}
-		return snap.Calm()
+		return snap.Is(world.Settled)
 	})
 }
 
@@ -138,7 +138,7 @@ func (p *Player) leaveEditors(snap world.Snapshot, moments []labs.Moment, overdu
 }
 
 // watchIsDue reports whether watch(1) has yet to finish a round since before.
-// It looks idle between rounds, and one more shows what all the rest would.
+// It is asleep between rounds, and one more shows what all the rest would.
 func (p *Player) watchIsDue(before map[string]world.Terminal, snap world.Snapshot, moments []labs.Moment) bool {
 	return slices.ContainsFunc(moments, func(m labs.Moment) bool {
 		t := snap.Terminals[m.In]
@@ -166,10 +166,6 @@ func sameWork(at string, snap world.Snapshot, moments []labs.Moment) bool {
 		t := snap.Terminals[m.In]
 		return m.At == at && t.At == at && t.Started == m.Started && t.Ended == m.Ended
 	})
-}
-
-func waitsForLock(snap world.Snapshot) bool {
-	return slices.ContainsFunc(snap.Facts.Commands, func(c checks.Command) bool { return c.Activity == checks.Waiting })
 }
 
 // isLasting reports whether a terminal stays in this state until someone acts.

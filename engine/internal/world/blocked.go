@@ -19,7 +19,7 @@ func (w *World) awaitBlocked(conn net.Conn, caller int, count string) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(w.ctx)
+	ctx, cancel := context.WithCancel(w.life.ctx)
 	defer cancel()
 	go func() {
 		_, _ = io.Copy(io.Discard, conn)
@@ -34,8 +34,8 @@ func (w *World) awaitBlocked(conn net.Conn, caller int, count string) error {
 func (w *World) blocked(ancestor int) (n int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, c := range w.commands {
-		if (c.Activity == checks.AtGate || c.Activity == checks.Waiting) && slices.Contains(proc.Ancestors(c.recorder), ancestor) {
+	for _, c := range w.commands.all {
+		if (c.Activity == checks.AtGate || c.Activity == checks.Waiting) && slices.Contains(proc.Ancestors(c.wrapper), ancestor) {
 			n++
 		}
 	}

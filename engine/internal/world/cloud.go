@@ -3,7 +3,6 @@ package world
 import (
 	"errors"
 	"net"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,24 +12,16 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/proc"
 )
 
-// providerSocket is where Terraform finds the practice cloud's provider.
-func (w *World) providerSocket() string { return filepath.Join(w.dir, "cloud") }
-
 // provide serves the provider to the Terraform command that is calling.
 func (w *World) provide(conn *net.UnixConn) error {
 	ancestors := proc.Ancestors(peer(conn))
 	w.mu.Lock()
-	var caller *command
-	for _, c := range w.commands {
-		// Of a command inside another, the inner one started later.
-		if c.live() && slices.Contains(ancestors, c.recorder) {
-			caller = c
-		}
-	}
-	if caller == nil {
+	callers := w.commands.under(ancestors)
+	if len(callers) == 0 {
 		w.mu.Unlock()
 		return errors.New("only Terraform may call the provider")
 	}
+	caller := callers[len(callers)-1]
 	session, err := w.cloud.Connect(conn, func(request string, err error) { w.reportCloud(caller.ID, request, err) })
 	if err != nil {
 		w.mu.Unlock()
@@ -66,7 +57,7 @@ func (w *World) reportCloud(command, request string, err error) {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		e.Kind, e.Outcome = backend.Refused, cause
 	}
-	w.report(e)
+	w.inbox.add(e)
 }
 
 // inCloud reports whether the provider holds one of the command's creations,

@@ -24,9 +24,9 @@ type State struct {
 
 // backends returns each state's backend once, and the first state's last, so
 // that its variables and settings override the others'.
-func (w *World) backends() []backend.Backend {
+func (l *layout) backends() []backend.Backend {
 	var all []backend.Backend
-	for _, s := range w.config.States {
+	for _, s := range l.config.States {
 		if !slices.Contains(all, s.Backend) {
 			all = append(all, s.Backend)
 		}
@@ -36,20 +36,20 @@ func (w *World) backends() []backend.Backend {
 }
 
 // Access returns how the terminals reach one of the states' backends.
-func (w *World) Access(b backend.Backend) backend.Access { return w.access[b] }
+func (l *layout) Access(b backend.Backend) backend.Access { return l.access[b] }
 
 // connect resets the backends, and gives the home folder their files.
-func (w *World) connect(ctx context.Context) error {
+func (l *layout) connect(ctx context.Context, reports *inbox, permits func(verb, key string) bool) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	files := w.startupFiles()
+	files := l.startupFiles()
 	files[".gitconfig"] = gitconfig
-	for _, b := range w.backends() {
+	for _, b := range l.backends() {
 		site := backend.Site{
-			Workspace: w.Files, Home: w.Home(), Listen: w.listen, Report: w.report, Mint: w.mint,
-			Permits: func(verb, key string) bool { return w.cloud.Policy().Permits(verb, key) },
+			Workspace: l.Files, Home: l.Home(), Listen: l.listen, Report: reports.add, Mint: reports.mint,
+			Permits: permits,
 		}
-		for _, s := range w.config.States {
+		for _, s := range l.config.States {
 			if s.Backend == b {
 				site.States = append(site.States, s.Address)
 			}
@@ -58,13 +58,13 @@ func (w *World) connect(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrBackend, err)
 		}
-		w.access[b] = access
+		l.access[b] = access
 		for name, text := range access.Files {
 			files[name] += text
 		}
 	}
 	for name, text := range files {
-		path := w.supervisor.Path(filepath.Join(w.Home(), name))
+		path := l.supervisor.Path(filepath.Join(l.Home(), name))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 			return err
 		}
@@ -72,10 +72,10 @@ func (w *World) connect(ctx context.Context) error {
 	return nil
 }
 
-func (w *World) listen() (net.Listener, error) {
-	l, err := w.supervisor.Listen()
+func (l *layout) listen() (net.Listener, error) {
+	listener, err := l.supervisor.Listen()
 	if err == nil {
-		w.listeners = append(w.listeners, l)
+		l.listeners = append(l.listeners, listener)
 	}
-	return l, err
+	return listener, err
 }

@@ -27,29 +27,9 @@ const workFolder = "work/"
 // outside the lab.
 var scratch = regexp.MustCompile(`(^|/)(\.[^/]*\.sw[a-p]|\.sw[a-p]|\.?#[^/]*|4913|\.DS_Store|\.viminf[^/]*|\.lesshs.|\.[^/]*_history[^/]*)$|~$|^\.(cache|local)/`)
 
-// folder returns the folder that an action's Under names, or nil.
-func (w *World) folder(under string) *workspace.Workspace {
-	switch under {
-	case "":
-		return w.Files
-	case "home", "tmp":
-		return w.Files.Beside(under)
-	}
-	return nil
-}
-
-// List lists the home folder, which has the workspace in it, or "tmp".
-func (w *World) List(under string) workspace.Listing { return w.folder(under).List() }
-
-// ReadHome returns the start of a file in the home folder.
-func (w *World) ReadHome(name string) string {
-	data, _ := w.folder("home").Read(name, maxWatched)
-	return string(data)
-}
-
 // Edit writes or removes a file as an editor would, and has that observed.
 func (w *World) Edit(a labs.Action) (err error) {
-	folder := w.folder(a.Under)
+	folder := w.layout.folder(a.Under)
 	if folder == nil {
 		return fmt.Errorf("a lab has no folder %.40q", a.Under)
 	}
@@ -61,47 +41,47 @@ func (w *World) Edit(a labs.Action) (err error) {
 	} else if err = folder.Write(a.Write, append([]byte(a.Text), a.Data...)); err == nil && a.Executable {
 		err = folder.MakeExecutable(a.Write)
 	}
-	w.work.named = append(w.work.named, path.Join(folder.Dir(), a.Write+a.Remove))
+	w.effects.work.named = append(w.effects.work.named, path.Join(folder.Dir(), a.Write+a.Remove))
 	w.look(Event{Kind: Edited})
 	return err
 }
 
 // findEdits adds an effect for each change to a file that a replay would not
-// make by itself. The caller holds w.mu.
-func (w *World) findEdits() {
-	w.census()
-	before, changed := w.listings, map[string][]string{}
-	w.listings = map[string]workspace.Listing{}
+// make by itself.
+func (ef *effectFinder) findEdits() {
+	ef.scanProcesses()
+	before, changed := ef.listings, map[string][]string{}
+	ef.listings = map[string]workspace.Listing{}
 	for _, under := range []string{"home", "tmp"} {
-		w.listings[under] = w.List(under)
-		if paths := w.listings[under].Changed(before[under]); len(paths) > 0 && before != nil {
+		ef.listings[under] = ef.layout.List(under)
+		if paths := ef.listings[under].Changed(before[under]); len(paths) > 0 && before != nil {
 			changed[under] = paths
 		}
-		if w.listings[under].Full() && !before[under].Full() {
-			w.warn(TooManyFiles, "")
+		if ef.listings[under].Full() && !before[under].Full() {
+			ef.warn(TooManyFiles, "")
 		}
 	}
-	ran := w.work
-	if w.work = (work{}); len(changed) == 0 {
+	ran := ef.work
+	if ef.work = (work{}); len(changed) == 0 {
 		return
 	}
 	// What ran during the listing may have made these changes, or the next.
-	w.census()
-	ran.add(w.work)
+	ef.scanProcesses()
+	ran.add(ef.work)
 	for _, under := range []string{"home", "tmp"} {
 		paths := changed[under]
 		for i, name := range paths {
-			full := path.Join(w.dir, under, name)
+			full := path.Join(ef.layout.dir, under, name)
 			switch {
 			case scratch.MatchString(name):
 			case strings.HasSuffix(name, "/") && i+1 < len(paths) && strings.HasPrefix(paths[i+1], name):
 				// Writing what is in a folder makes the folder.
-			case strings.HasSuffix(name, ".git/index") && len(paths) <= 2 && w.listings[under][name].Size == before[under][name].Size:
+			case strings.HasSuffix(name, ".git/index") && len(paths) <= 2 && ef.listings[under][name].Size == before[under][name].Size:
 				// An editor's Git plug-in has only refreshed the times in it.
 			case slices.Contains(ran.named, full) && !strings.HasSuffix(name, "/"),
-				!ran.replayed && !slices.ContainsFunc(ran.commands, func(c *command) bool { return w.mayHaveWritten(c, full, name) }):
+				!ran.replayed && !slices.ContainsFunc(ran.commands, func(c *command) bool { return ef.mayHaveWritten(c, full, name) }):
 				_, existed := before[under][name]
-				w.recordEdit(under, name, existed)
+				ef.recordEdit(under, name, existed)
 			}
 		}
 	}
@@ -109,34 +89,34 @@ func (w *World) findEdits() {
 
 // mayHaveWritten reports whether a file is one that a Terraform command writes:
 // a state or its lock, its working data, or a file that it was given.
-func (w *World) mayHaveWritten(c *command, full, name string) bool {
+func (ef *effectFinder) mayHaveWritten(c *command, full, name string) bool {
 	base := path.Base(name)
 	return strings.HasSuffix(name, "/") || slices.Contains(c.Args, "fmt") ||
 		strings.Contains(name, ".tfstate") || strings.Contains(name, ".terraform") || strings.HasSuffix(name, ".lock.info") ||
-		slices.ContainsFunc(w.config.States, func(s State) bool { return strings.HasPrefix(base, path.Base(s.Key)) }) ||
+		slices.ContainsFunc(ef.layout.config.States, func(s State) bool { return strings.HasPrefix(base, path.Base(s.Key)) }) ||
 		slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasSuffix(arg, base) }) ||
 		slices.ContainsFunc(c.settings, func(entry string) bool { return strings.HasSuffix(entry, base) }) ||
 		// A replay redirects its output only if it runs the line that did.
 		!c.unrecorded() && (slices.Contains(c.files, full) || slices.Contains(proc.OpenFiles(c.pid), full))
 }
 
-func (w *World) recordEdit(under, name string, existed bool) {
-	stamp, exists := w.listings[under][name]
+func (ef *effectFinder) recordEdit(under, name string, existed bool) {
+	stamp, exists := ef.listings[under][name]
 	if inside, ok := strings.CutPrefix(name, workFolder); ok && under == "home" && inside != "" {
 		under, name = "", inside
 	}
 	a := labs.Action{Under: under, Write: name, Executable: stamp.Mode&0o100 != 0}
 	switch {
 	case !utf8.ValidString(name) || stamp.Mode&os.ModeSymlink != 0:
-		w.warn(OddFile, name)
+		ef.warn(OddFile, name)
 		return
 	case stamp.Size > maxEdit:
-		w.warn(LargeFile, name)
+		ef.warn(LargeFile, name)
 		return
 	case !exists:
 		a.Write, a.Remove = "", name
 	case !strings.HasSuffix(name, "/"):
-		data, ok := w.folder(under).Read(name, maxEdit)
+		data, ok := ef.layout.folder(under).Read(name, maxEdit)
 		if !ok {
 			return
 		}
@@ -146,14 +126,14 @@ func (w *World) recordEdit(under, name string, existed bool) {
 			a.Data = data
 		}
 	}
-	w.effects = append(w.effects, Effect{Action: a, New: !existed})
+	ef.found = append(ef.found, Effect{Action: a, New: !existed})
 }
 
 // warnOfSavesOutside is for an unrecorded program that has ended.
-func (w *World) warnOfSavesOutside(p *process) {
+func (ef *effectFinder) warnOfSavesOutside(p *process) {
 	for name, was := range p.named {
-		if !strings.HasPrefix(name, w.dir+"/") && !lastWritten(name).Equal(was) {
-			w.warn(OutsideFile, name)
+		if !strings.HasPrefix(name, ef.layout.dir+"/") && !lastWritten(name).Equal(was) {
+			ef.warn(OutsideFile, name)
 		}
 	}
 }

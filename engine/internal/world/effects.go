@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/statelabs/statelabs/checks"
 	"github.com/statelabs/statelabs/engine/internal/proc"
 	"github.com/statelabs/statelabs/engine/internal/terminal"
+	"github.com/statelabs/statelabs/engine/internal/workspace"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -48,49 +48,66 @@ const (
 	HiddenRequest = "hidden_request"
 )
 
-func (w *World) warn(code, subject string) { w.gaps = append(w.gaps, Gap{code, subject}) }
+// effectFinder finds what has happened with no recorded cause. A replay has no use for it.
+type effectFinder struct {
+	layout   *layout
+	shells   *shells
+	commands *commandList
 
-// findEffects adds to an event all that has happened since the last look with
+	// processes and listings are those of the last search, and work is what has run since.
+	processes map[int]*process
+	listings  map[string]workspace.Listing
+	work      work
+	// lineRan is set if a recorded line's programs, other than Terraform, have run
+	// since the last look, and lineRanBefore if they had before that look.
+	lineRan, lineRanBefore bool
+	requestsSeen           int
+	// found and gaps wait for the next event.
+	found []Effect
+	gaps  []Gap
+}
+
+func (ef *effectFinder) warn(code, subject string) { ef.gaps = append(ef.gaps, Gap{code, subject}) }
+
+// addTo adds to an event all that has happened since the last look with
 // no recorded cause. typing says whether keys were on their way as the look began.
-func (w *World) findEffects(e *Event, typing bool) {
-	for _, s := range w.allShells() {
+// It reports whether it found an edit.
+func (ef *effectFinder) addTo(e *Event, requests []checks.Request, typing bool) (edited bool) {
+	for _, s := range ef.shells.all() {
 		// A program that takes even Ctrl-C as a key is no line editor.
 		if pty, _ := s.current(); s.line != "" && pty.Modes() == (terminal.Modes{}) {
 			if program, ok := s.reader(); ok {
-				w.stopRecording(s, program)
+				ef.stopRecording(s, program)
 			}
 		}
 	}
-	found := len(w.effects)
-	w.findEdits()
-	if len(w.effects) > found {
-		// Shell checks have to see the files again.
-		w.scripted = nil
-		w.stir()
-	}
-	for _, c := range w.commands {
+	before := len(ef.found)
+	ef.findEdits()
+	edited = len(ef.found) > before
+	for _, c := range ef.commands.all {
 		c.confirmReply()
-		if signal := c.newSignal(); signal != "" && !c.disturbed && !w.lineRan {
-			w.effects = append(w.effects, Effect{Action: labs.Action{Signal: signal, To: c.ID}})
+		if signal := c.newSignal(); signal != "" && !c.maybeSignalled && !ef.lineRan {
+			ef.found = append(ef.found, Effect{Action: labs.Action{Signal: signal, To: c.ID}})
 		}
-		c.disturbed = w.lineRan || typing || e.Kind == Acted || c.disturbed && c.Activity == checks.Running
+		c.maybeSignalled = ef.lineRan || typing || e.Kind == Acted || c.maybeSignalled && c.Activity == checks.Running
 	}
 	// A backend's report can come just after the program that asked has gone.
-	if n := len(w.requests); n > w.requestsSeen && !w.lineRan && !w.lineRanBefore {
-		w.warn(HiddenRequest, w.requests[n-1].Text)
+	if n := len(requests); n > ef.requestsSeen && !ef.lineRan && !ef.lineRanBefore {
+		ef.warn(HiddenRequest, requests[n-1].Text)
 	}
-	w.requestsSeen, w.lineRanBefore, w.lineRan = len(w.requests), w.lineRan, false
-	if s := w.shell(e.Terminal); s != nil {
-		w.followLine(s, *e)
+	ef.requestsSeen, ef.lineRanBefore, ef.lineRan = len(requests), ef.lineRan, false
+	if s := ef.shells.named(e.Terminal); s != nil {
+		ef.followLine(s, *e)
 	}
 	if c := e.started; c != nil && c.process != nil {
-		w.offerStart(c.shell, c.process, c.argv, c.settings)
+		ef.offerStart(c.shell, c.process, c.argv, c.settings)
 	}
-	e.Effects, e.Gaps, w.effects, w.gaps = w.effects, w.gaps, nil, nil
+	e.Effects, e.Gaps, ef.found, ef.gaps = ef.found, ef.gaps, nil, nil
+	return edited
 }
 
 // followLine keeps s.line up to date, and notices an editor that has been suspended.
-func (w *World) followLine(s *shell, e Event) {
+func (ef *effectFinder) followLine(s *shell, e Event) {
 	switch {
 	case e.Kind == Acted && e.Action.Run != "":
 		s.line = e.Action.Run
@@ -98,15 +115,15 @@ func (w *World) followLine(s *shell, e Event) {
 		s.line = ""
 		if editor := s.editor.Swap(nil); editor != nil {
 			if seen, _ := proc.Look(editor.pid); seen.Stopped {
-				w.effects = append(w.effects, Effect{Action: labs.Action{In: s.name, Press: "ctrl-z"}})
+				ef.found = append(ef.found, Effect{Action: labs.Action{In: s.name, Press: "ctrl-z"}})
 			}
 		}
 	}
 }
 
 // offerStart records a command in case no recorded line turns out to have started it.
-func (w *World) offerStart(s *shell, p *process, argv, settings []string) {
-	own := w.environment(s.name)
+func (ef *effectFinder) offerStart(s *shell, p *process, argv, settings []string) {
+	own := ef.layout.environment(s.name)
 	_, dir := proc.Invocation(p.pid)
 	effect := Effect{Needed: p.startedUnrecorded, Action: labs.Action{
 		In: s.name, Start: argv, Dir: dir,
@@ -119,23 +136,7 @@ func (w *World) offerStart(s *shell, p *process, argv, settings []string) {
 			effect.Unseen = append(effect.Unseen, value)
 		}
 	}
-	w.effects = append(w.effects, effect)
-}
-
-// offerHelper is offerStart for the gate and cloud commands.
-func (w *World) offerHelper(pid int, argv ...string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.config.Replay {
-		return
-	}
-	w.census()
-	if p := w.processes[pid]; p != nil {
-		// They do the same in any terminal.
-		w.offerStart(w.shell("A"), p, argv, nil)
-		w.look(Event{})
-		w.lineRan = true
-	}
+	ef.found = append(ef.found, effect)
 }
 
 // newSignal returns the signal that a command has been seen to get since the last call.
@@ -159,51 +160,12 @@ func (c *command) newSignal() string {
 	return signal
 }
 
-// reply is a line that was typed into a program such as tmux while a command
-// inside it stood at a prompt. It may have been for another of its panes.
-type reply struct {
-	// reads is how many times the command will have called read once it has the line.
-	reads int
-	taken atomic.Bool
-}
-
-// offerReply is called before a line's Enter goes to an unrecorded program.
-func (w *World) offerReply(line string, secret bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if secret {
-		w.effects = append(w.effects, Effect{Action: labs.Action{Type: line}, Secret: true, Needed: func() bool { return false }})
+// isEditor reports whether a process is one whose keys are not recorded, or its
+// counterpart in a replay.
+func (ef *effectFinder) isEditor(s *shell, p proc.Process) bool {
+	if ef.layout.config.Replay {
+		return s.standsIn(p.Name)
 	}
-	if slices.ContainsFunc(w.commands, func(c *command) bool { return c.live() && c.unrecorded() }) {
-		w.look(Event{})
-	}
-	for _, c := range w.commands {
-		if c.Activity == checks.AtPrompt && c.unrecorded() {
-			// Terraform reads its prompts a byte at a time.
-			c.reply = &reply{reads: proc.Reads(c.pid) + len(line) + 1}
-			a := labs.Action{In: c.Terminal, To: c.ID, Type: line}
-			if line == "" {
-				a.Press = "enter"
-			}
-			w.effects = append(w.effects, Effect{Action: a, Secret: secret, Needed: c.reply.taken.Load})
-		}
-	}
-	if len(w.effects) > 0 {
-		w.look(Event{})
-	}
-}
-
-func (c *command) confirmReply() {
-	switch {
-	case c.reply == nil:
-	case c.live():
-		if proc.Reads(c.pid) >= c.reply.reads {
-			c.reply.taken.Store(true)
-		}
-	default:
-		if c.Signal == "" {
-			c.reply.taken.Store(!strings.Contains(c.Stderr, ": interrupted"))
-		}
-		c.reply = nil
-	}
+	known := ef.processes[p.PID]
+	return known != nil && known.named != nil
 }

@@ -23,13 +23,13 @@ const maxHook = 2 << 20
 // They talk through two named pipes, so that a hook needs only builtins: starting
 // a program for each costs a sixth of a plan. Anything in the world can write
 // there, so nothing that a hook says is judged.
-func (w *World) serveHooks(s *shell) error {
+func (ss *shells) serveHooks(s *shell) error {
 	var pipes [2]*os.File
 	for i, end := range []string{".ask", ".answer"} {
-		err := syscall.Mkfifo(w.private(s.name+end), 0o600)
+		err := syscall.Mkfifo(ss.layout.private(s.name+end), 0o600)
 		if err == nil {
 			// With both ends open, a pipe never ends and is never broken.
-			pipes[i], err = os.OpenFile(w.private(s.name+end), os.O_RDWR, 0)
+			pipes[i], err = os.OpenFile(ss.layout.private(s.name+end), os.O_RDWR, 0)
 		}
 		if err != nil {
 			_ = pipes[0].Close()
@@ -37,30 +37,30 @@ func (w *World) serveHooks(s *shell) error {
 		}
 	}
 	asked, answers := pipes[0], pipes[1]
-	context.AfterFunc(w.ctx, func() {
+	context.AfterFunc(ss.life.ctx, func() {
 		// On macOS, closing a named pipe does not end a read of it.
 		go func() { _, _ = asked.Write([]byte{0}) }()
 		_ = answers.Close()
 	})
-	w.workers.Go(func() {
+	ss.life.workers.Go(func() {
 		defer asked.Close()
 		for in := bufio.NewReader(asked); ; {
 			message, err := readRecord(in)
-			if err != nil || w.ctx.Err() != nil {
+			if err != nil || ss.life.ctx.Err() != nil {
 				return
 			}
 			kind, rest, _ := strings.Cut(message, " ")
 			token, text, _ := strings.Cut(rest, " ")
 			switch kind {
 			case "line":
-				w.accepted(s, text)
+				ss.accepted(s, text)
 			case "prompt":
-				w.prompting(s, text)
+				ss.prompting(s, text)
 			default:
 				continue
 			}
 			_, _ = answers.WriteString(token + "\n")
-			w.stir()
+			ss.life.wake()
 		}
 	})
 	return nil
@@ -81,7 +81,7 @@ func readRecord(in *bufio.Reader) (string, error) {
 // historyNumber is what `history 1` puts in front of the line.
 var historyNumber = regexp.MustCompile(`^ *\d+[ *] `)
 
-func (w *World) accepted(s *shell, entry string) {
+func (ss *shells) accepted(s *shell, entry string) {
 	pty, _ := s.current()
 	line := strings.TrimRight(historyNumber.ReplaceAllString(entry, ""), "\n")
 	var events []Event
@@ -103,32 +103,30 @@ func (w *World) accepted(s *shell, entry string) {
 	s.mu.Unlock()
 	for _, e := range events {
 		e.Terminal, e.Action.In = s.name, s.name
-		w.emit(e)
+		ss.emit(e)
 	}
 	if len(events) == 0 && line != "" {
-		w.mu.Lock()
-		w.warn(HiddenLine, "")
-		w.mu.Unlock()
+		ss.hiddenLine()
 	}
 	s.mu.Lock()
 	s.hooks++
 	s.mu.Unlock()
 }
 
-func (w *World) prompting(s *shell, status string) {
+func (ss *shells) prompting(s *shell, status string) {
 	s.mu.Lock()
 	s.busy, s.replaced, s.prompted, s.keyboard.line = false, false, true, nil
 	s.status, _ = strconv.Atoi(status)
 	s.hooks++
 	unread := s.pty.Unread()
 	s.mu.Unlock()
-	w.emit(Event{Kind: Prompted, Terminal: s.name, Unread: unread})
+	ss.emit(Event{Kind: Prompted, Terminal: s.name, Unread: unread})
 }
 
 // Replaced reports whether exec has put a program without the hooks in the
 // place of a terminal's bash, so that its keys are recorded instead of lines.
-func (w *World) Replaced(name string) bool {
-	s := w.shell(name)
+func (ss *shells) Replaced(name string) bool {
+	s := ss.named(name)
 	if s == nil {
 		return false
 	}

@@ -3,31 +3,40 @@ package world
 import (
 	"bytes"
 	"slices"
-	"strings"
-	"time"
-	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
+	"sync/atomic"
 
 	"github.com/statelabs/statelabs/engine/internal/helper"
 	"github.com/statelabs/statelabs/engine/internal/proc"
 	"github.com/statelabs/statelabs/engine/internal/terminal"
-	"github.com/statelabs/statelabs/labs"
 )
 
-// echoPatience bounds the wait for a line editor to show the keys it was sent.
-const echoPatience = 2 * time.Second
+// keyRouter sends keys to a terminal, and reports those that are actions. What
+// counts as one depends on how the foreground program reads its keys.
+type keyRouter struct {
+	layout *layout
+	life   *lifetime
+	shells *shells
+	// These are the world's methods of the same names.
+	emit               func(Event) Snapshot
+	interrupt          func(group int)
+	stopRecording      func(*shell, proc.Process)
+	offerReply         func(line string, secret bool)
+	hasRecordedCommand func(group int) bool
+
+	// inFlight counts the keys that have been reported and not yet sent.
+	inFlight atomic.Int32
+}
 
 // Input sends keys to a terminal. Keys for the shell are not actions: the line
 // that bash makes of them is.
-func (w *World) Input(name string, keys []byte) {
-	s := w.shell(name)
+func (k *keyRouter) Input(name string, keys []byte) {
+	s := k.shells.named(name)
 	if s == nil {
 		return
 	}
 	s.typing.Lock()
 	defer s.typing.Unlock()
-	defer w.stir()
+	defer k.life.wake()
 	pty, pid := s.current()
 	keys = s.admit(pty, keys)
 	defer s.pasting.Store(false)
@@ -42,9 +51,9 @@ func (w *World) Input(name string, keys []byte) {
 	}
 	s.mu.Unlock()
 
-	to := w.readerOf(s, pty, keys)
+	to := k.readerOf(s, pty, keys)
 	for len(keys) > 0 {
-		if to == editsLines && !w.config.Replay {
+		if to == editsLines && !k.layout.config.Replay {
 			s.beginLine(pty)
 		}
 		n, key, line := s.takeLine(keys, to)
@@ -53,8 +62,8 @@ func (w *World) Input(name string, keys []byte) {
 		switch {
 		case key == "":
 		case to == fullScreen:
-			events = w.passThrough(s, pty, key, line)
-		case to == editsLines && key == "enter" && line != "" && !w.config.Replay:
+			events = k.passThrough(s, pty, key, line)
+		case to == editsLines && key == "enter" && line != "" && !k.layout.config.Replay:
 			if _, err := pty.Write(keys[:n-1]); err != nil {
 				return
 			}
@@ -64,16 +73,16 @@ func (w *World) Input(name string, keys []byte) {
 		default:
 			events = lineEvents(key, line, to)
 		}
-		w.typing.Add(int32(len(events)))
+		k.inFlight.Add(int32(len(events)))
 		for _, e := range events {
 			e.Terminal, e.Action.In = name, name
-			w.emit(e)
+			k.emit(e)
 			if e.Action.Press == "ctrl-c" && pty.Modes().Signals {
-				w.interrupt(pty.Foreground())
+				k.interrupt(pty.Foreground())
 			}
 		}
 		_, err := pty.Write(keys[sent:n])
-		if w.typing.Add(-int32(len(events))); err != nil {
+		if k.inFlight.Add(-int32(len(events))); err != nil {
 			return
 		}
 		keys = keys[n:]
@@ -95,7 +104,7 @@ func (s *shell) takeLine(keys []byte, to reader) (n int, key, line string) {
 
 // readerOf says how the foreground job takes its keys. A full-screen program
 // that gets any but a signal is not recorded from then on.
-func (w *World) readerOf(s *shell, pty *terminal.PTY, keys []byte) reader {
+func (k *keyRouter) readerOf(s *shell, pty *terminal.PTY, keys []byte) reader {
 	if editor := s.editor.Load(); editor != nil {
 		if seen, alive := proc.Look(editor.pid); alive && !seen.Dead && seen.Group == pty.Foreground() {
 			return fullScreen
@@ -109,7 +118,7 @@ func (w *World) readerOf(s *shell, pty *terminal.PTY, keys []byte) reader {
 	} else if modes.Canonical {
 		to = readsLines
 	}
-	if w.config.Replay {
+	if k.layout.config.Replay {
 		return to
 	}
 	program, found := s.reader()
@@ -117,29 +126,20 @@ func (w *World) readerOf(s *shell, pty *terminal.PTY, keys []byte) reader {
 	if takesOver && modes.Signals && len(bytes.Trim(keys, "\x03\x1a\x1c")) == 0 {
 		return to
 	}
-	if !takesOver && !w.runsUnrecorded(s) {
+	if !takesOver && !s.runsUnrecorded() {
 		return to
 	}
 	if found {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		s.editor.Store(w.stopRecording(s, program))
+		k.stopRecording(s, program)
 	}
 	return fullScreen
-}
-
-// runsUnrecorded reports whether the last look found that a replay would not
-// run the foreground job.
-func (w *World) runsUnrecorded(s *shell) bool {
-	group := int(s.unrecordedGroup.Load())
-	return group != 0 && group == s.foregroundGroup()
 }
 
 // reader returns the program in the foreground that draws on the terminal,
 // unless that is bash or Terraform. Of a program and its child, it is the child.
 func (s *shell) reader() (proc.Process, bool) {
 	for _, p := range slices.Backward(s.foreground()) {
-		if p.Name != "bash" && p.Name != helper.Recorder && !isTool(p) && proc.Terminal(p.PID, 1) != "" {
+		if p.Name != "bash" && p.Name != helper.Wrapper && !isTool(p) && proc.Terminal(p.PID, 1) != "" {
 			return p, true
 		}
 	}
@@ -155,35 +155,27 @@ func (s *shell) isFullScreen() bool {
 }
 
 // passThrough handles a named key that is on its way to an unrecorded program.
-func (w *World) passThrough(s *shell, pty *terminal.PTY, key, line string) []Event {
+func (k *keyRouter) passThrough(s *shell, pty *terminal.PTY, key, line string) []Event {
 	switch {
 	case key == "enter":
 		line = forOuterProgram.ReplaceAllString(line, "")
-		w.offerReply(line, line != "" && w.asksForSecret(s))
-	case key == "ctrl-c" && pty.Modes().Signals && w.feedsFromRecordedLine(pty.Foreground()):
+		k.offerReply(line, line != "" && k.asksForSecret(s))
+	case key == "ctrl-c" && pty.Modes().Signals && k.hasRecordedCommand(pty.Foreground()):
 		return lineEvents(key, "", fullScreen)
 	}
 	return nil
 }
 
-// feedsFromRecordedLine reports whether a job has a Terraform command in it
-// that a replay starts by itself, as in `terraform plan | less`.
-func (w *World) feedsFromRecordedLine(group int) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.ContainsFunc(w.commands, func(c *command) bool { return c.live() && c.group == group && !c.unrecorded() })
-}
-
 // asksForSecret reports whether there is a password prompt in a terminal, or in
 // one that a program such as tmux has opened.
-func (w *World) asksForSecret(s *shell) bool {
+func (k *keyRouter) asksForSecret(s *shell) bool {
 	var others []int
-	for _, other := range w.allShells() {
+	for _, other := range k.shells.all() {
 		if _, pid := other.current(); other != s {
 			others = append(others, pid)
 		}
 	}
-	for _, p := range proc.Descendants(w.supervisor.PID()) {
+	for _, p := range proc.Descendants(k.layout.supervisor.PID()) {
 		if slices.Contains(others, p.PID) || slices.Contains(others, p.Parent) {
 			others = append(others, p.PID)
 		} else if terminal.ModesAt(proc.Terminal(p.PID, 0)).AsksForSecret() {
@@ -191,82 +183,4 @@ func (w *World) asksForSecret(s *shell) bool {
 		}
 	}
 	return false
-}
-
-// beginLine notes where a line editor's prompt ends, if no key has followed it yet.
-func (s *shell) beginLine(pty *terminal.PTY) {
-	s.mu.Lock()
-	begun := len(s.keyboard.line) > 0 && s.keysFor == editsLines
-	s.mu.Unlock()
-	if !begun {
-		s.awaitEcho(pty)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.keyboard.mark = s.printed
-	}
-}
-
-// awaitEcho returns once the foreground job is asleep and its output has been read.
-func (s *shell) awaitEcho(pty *terminal.PTY) {
-	awake := func(p proc.Process) bool { return !proc.Inspect(p.PID).Asleep }
-	for deadline := time.Now().Add(echoPatience); time.Now().Before(deadline); time.Sleep(closePoll / 4) {
-		if clogged(pty) || !slices.ContainsFunc(s.foreground(), awake) && !pty.HasOutput() {
-			return
-		}
-	}
-}
-
-// editedLine returns the events for a line editor's Enter. They hold the line
-// as the program shows it, whatever keys made it. One that it does not show is a secret.
-func (s *shell) editedLine(pty *terminal.PTY, keys string) []Event {
-	s.awaitEcho(pty)
-	s.mu.Lock()
-	since, cols := slices.Clone(s.since(s.keyboard.mark)), s.cols
-	before := slices.Clone(s.output[:len(s.output)-len(since)])
-	s.mu.Unlock()
-
-	typed := strings.NewReplacer(pasteStart, "", pasteEnd, "").Replace(keys)
-	edited := strings.ContainsFunc(typed, func(r rune) bool { return unicode.IsControl(r) && (typed == keys || !unicode.IsSpace(r)) })
-	echo := squeeze(ansi.Strip(string(since)))
-	enter := Event{Kind: Acted, Action: labs.Action{Press: "enter"}}
-	if !edited && strings.Contains(echo, squeeze(typed)) {
-		return []Event{{Kind: Acted, Action: labs.Action{Keys: keys}}, enter}
-	}
-	switch line, found := terminal.EditedLine(before, since, cols); {
-	case strings.Trim(echo, "*•") == "":
-		var k keyboard
-		for _, b := range []byte(typed) {
-			k.press(b, secret)
-		}
-		if !strings.ContainsFunc(string(k.line), unicode.IsControl) {
-			enter.Secret = string(k.line)
-		}
-		return []Event{enter}
-	case found && line == "":
-		return []Event{enter}
-	case found:
-		keys = line
-	case !edited:
-		enter.Secret = typed
-		return []Event{enter}
-	}
-	// Without its prompt, as during a search of its history, the keys are all there is.
-	return []Event{{Kind: Acted, Action: labs.Action{Keys: keys}}, enter}
-}
-
-// shown returns what the terminal has lately printed, squeezed.
-func (s *shell) shown() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return squeeze(ansi.Strip(string(s.output)))
-}
-
-// squeeze drops spacing and control characters, so that text matches however it was wrapped.
-func squeeze(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.IsControl(r) {
-			return -1
-		}
-		return r
-	}, text)
 }

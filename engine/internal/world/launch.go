@@ -21,11 +21,11 @@ import (
 // inside another program. It counts as its terminal's and prints there, but has
 // a PTY of its own. The channel is closed when it has ended.
 func (w *World) Launch(a labs.Action) (<-chan struct{}, error) {
-	s := w.shell(a.In)
+	s := w.shells.named(a.In)
 	if s == nil || !slices.Contains([]string{w.config.Tool.Name, helper.Gate, helper.Cloud}, a.Start[0]) {
 		return nil, errors.New("only the lab's own commands can be started, in one of its terminals")
 	}
-	env := w.environment(s.name)
+	env := w.layout.environment(s.name)
 	for _, entry := range a.Env {
 		if helper.IsSetting(entry) {
 			env = setVariable(env, entry)
@@ -34,28 +34,28 @@ func (w *World) Launch(a labs.Action) (<-chan struct{}, error) {
 	// The command cannot report before its PTY is known.
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	p, err := w.supervisor.Run(supervisor.Command{
-		Path: filepath.Join(w.dir, "bin", a.Start[0]), Args: a.Start, Env: env, Dir: cmp.Or(a.Dir, w.Files.Dir()),
+	p, err := w.layout.supervisor.Run(supervisor.Command{
+		Path: filepath.Join(w.layout.dir, "bin", a.Start[0]), Args: a.Start, Env: env, Dir: cmp.Or(a.Dir, w.Files.Dir()),
 		Cols: w.config.Cols, Rows: w.config.Rows,
 	})
 	if err != nil {
 		return nil, err
 	}
 	pty := terminal.New(p.Master, p.Slave)
-	w.launched[p.Inner] = pty
-	w.workers.Go(func() { w.relayUntilDone(s, pty, p) })
+	w.commands.launched[p.Inner] = pty
+	w.life.workers.Go(func() { w.shells.relayUntilDone(s, pty, p) })
 	return p.Done, nil
 }
 
 // Reply gives a line to a command that Launch started.
 func (w *World) Reply(id, line string) {
 	w.mu.Lock()
-	c := w.caller(backend.Caller{Command: id})
+	c := w.commands.byCaller(backend.Caller{Command: id})
 	w.mu.Unlock()
 	if c != nil && c.pty != nil {
 		w.emit(Event{Kind: Edited})
 		_, _ = c.pty.Write([]byte(line[:min(len(line), maxLine-1)] + "\n"))
-		w.stir()
+		w.life.wake()
 	}
 }
 
@@ -68,16 +68,16 @@ func (w *World) Signal(id, name string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.look(Event{Kind: Edited})
-	c := w.caller(backend.Caller{Command: id})
+	c := w.commands.byCaller(backend.Caller{Command: id})
 	if c == nil || !c.live() || c.pid == 0 || c.stopping && signal == syscall.SIGINT {
 		return nil
 	}
 	c.stopping = c.stopping || signal == syscall.SIGINT
 	if signal == syscall.SIGCONT {
-		// Ctrl-Z stops the recorder too.
-		_ = syscall.Kill(c.recorder, signal)
+		// Ctrl-Z stops the wrapper too.
+		_ = syscall.Kill(c.wrapper, signal)
 	}
 	_ = syscall.Kill(c.pid, signal)
-	w.stir()
+	w.life.wake()
 	return nil
 }

@@ -9,11 +9,57 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/proc"
 )
 
+// lockWatcher follows each state and its lock, and what the backends report.
+type lockWatcher struct {
+	watched  []State
+	inbox    *inbox
+	commands *commandList
+	timeline *timeline
+
+	// states and last are the states and locks as last seen.
+	states []checks.State
+	last   checks.Locks
+	// requests are those from programs other than Terraform.
+	requests []checks.Request
+	// broken is set once a live command has lost its lock.
+	broken bool
+}
+
+// read asks the backends for each state's lock and contents.
+func (lw *lockWatcher) read(ctx context.Context) (found []backend.Lock, stored [][]byte, err error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	found, stored = make([]backend.Lock, len(lw.watched)), make([][]byte, len(lw.watched))
+	for i, s := range lw.watched {
+		if found[i], err = lw.probe(ctx, s); err != nil {
+			return nil, nil, err
+		}
+		if stored[i], err = s.Backend.State(ctx, s.Address); err != nil {
+			return nil, nil, err
+		}
+	}
+	return found, stored, nil
+}
+
+// parseStates returns the states that read found. running says whether a command is running.
+func (lw *lockWatcher) parseStates(stored [][]byte, running bool) []checks.State {
+	for i, data := range stored {
+		if string(data) != lw.states[i].Text {
+			// Terraform empties a local state before it writes the new one.
+			if parsed := backend.ParseState(data); parsed.Exists || !running {
+				lw.states[i] = parsed
+			}
+		}
+		lw.states[i].ID = lw.watched[i].ID
+	}
+	return slices.Clone(lw.states)
+}
+
 // probe asks the backend about the lock. A server takes a moment to notice
 // that a client has died, and that moment is not an orphan.
-func (w *World) probe(ctx context.Context, s State) (backend.Lock, error) {
+func (lw *lockWatcher) probe(ctx context.Context, s State) (backend.Lock, error) {
 	found, err := s.Backend.Probe(ctx, s.Address)
-	if owner := w.caller(found.Owner); err != nil || found.Session == nil || owner == nil || owner.live() {
+	if owner := lw.commands.byCaller(found.Owner); err != nil || found.Session == nil || owner == nil || owner.live() {
 		return found, err
 	}
 	select {
@@ -24,22 +70,12 @@ func (w *World) probe(ctx context.Context, s State) (backend.Lock, error) {
 	return s.Backend.Probe(ctx, s.Address)
 }
 
-// caller returns the command that a backend means, if it is one.
-func (w *World) caller(c backend.Caller) *command {
-	for _, known := range slices.Backward(w.commands) {
-		if known.ID == c.Command || c.PID != 0 && known.pid == c.PID {
-			return known
-		}
-	}
-	return nil
-}
-
 // holder returns the command that has the lock, or that left its Lock Info.
-func (w *World) holder(found backend.Lock) *command {
+func (lw *lockWatcher) holder(found backend.Lock) *command {
 	if found.Locked {
-		return w.caller(found.Owner)
+		return lw.commands.byCaller(found.Owner)
 	}
-	for _, c := range slices.Backward(w.commands) {
+	for _, c := range slices.Backward(lw.commands.all) {
 		if found.Info.ID != "" && c.LockID == found.Info.ID {
 			return c
 		}
@@ -48,40 +84,41 @@ func (w *World) holder(found backend.Lock) *command {
 }
 
 // holding returns the lock that a command has, if it has one.
-func (w *World) holding(c *command, found []backend.Lock) (backend.Lock, bool) {
+func (lw *lockWatcher) holding(c *command, found []backend.Lock) (backend.Lock, bool) {
 	for _, lock := range found {
-		if lock.Locked && w.caller(lock.Owner) == c {
+		if lock.Locked && lw.commands.byCaller(lock.Owner) == c {
 			return lock, true
 		}
 	}
 	return backend.Lock{}, false
 }
 
-// locks describes each state's lock, after noting which commands stand still
+// describeAll describes each state's lock, after noting which commands are asleep
 // with one, and which have lost theirs.
-func (w *World) locks(found []backend.Lock) checks.Locks {
-	for _, c := range w.commands {
+func (lw *lockWatcher) describeAll(found []backend.Lock) checks.Locks {
+	for _, c := range lw.commands.all {
 		if !c.live() || c.Activity == checks.Running {
 			continue
 		}
-		switch lock, holds := w.holding(c, found); {
+		switch lock, holds := lw.holding(c, found); {
 		case holds && !c.Held:
 			c.Held, c.LockID = true, lock.Info.ID
-		// A migration lets go by itself between its questions.
+		// A migration releases the lock by itself between its questions.
 		case !holds && c.Held && !slices.Contains(c.Args, "init"):
-			w.robbed(c)
+			lw.noteLost(c)
 		}
 	}
 	all := make(checks.Locks, len(found))
-	for i, s := range w.config.States {
-		all[i] = w.describe(s.ID, found[i])
+	for i, s := range lw.watched {
+		all[i] = lw.describe(s.ID, found[i])
 	}
+	lw.last = all
 	return all
 }
 
-func (w *World) describe(state string, found backend.Lock) checks.Lock {
-	holder := w.holder(found)
-	lock := checks.Lock{State: state, Status: checks.Free, Mechanism: found.Mechanism, Info: found.Info, Broken: w.broken}
+func (lw *lockWatcher) describe(state string, found backend.Lock) checks.Lock {
+	holder := lw.holder(found)
+	lock := checks.Lock{State: state, Status: checks.Free, Mechanism: found.Mechanism, Info: found.Info, Broken: lw.broken}
 	switch {
 	case !found.Locked:
 		lock.Leftover = found.Info != checks.LockInfo{}
@@ -100,19 +137,19 @@ func (w *World) describe(state string, found backend.Lock) checks.Lock {
 }
 
 // released takes in a release that the backend saw. It catches a lock taken
-// from a command that was at work, and so never seen standing still with it.
-func (w *World) released(e backend.Event) {
-	if owner := w.caller(e.Owner); owner != nil && e.Caller != e.Owner && owner.live() {
+// from a command that was running, and so was never seen asleep with it.
+func (lw *lockWatcher) released(e backend.Event) {
+	if owner := lw.commands.byCaller(e.Owner); owner != nil && e.Caller != e.Owner && owner.live() {
 		if p, exists := proc.Look(owner.pid); exists && !p.Dead {
-			w.robbed(owner)
+			lw.noteLost(owner)
 		}
 	}
 }
 
-// robbed notes that a live command has lost its lock.
-func (w *World) robbed(c *command) {
-	if !c.robbed {
-		w.note(Entry{Kind: EntryLock, Alarming: true, Text: "lost its lock while it was alive"}, c)
+// noteLost notes that a live command has lost its lock.
+func (lw *lockWatcher) noteLost(c *command) {
+	if !c.lostLock {
+		lw.timeline.add(Entry{Code: CodeLockLost, Alarming: true}, c)
 	}
-	c.robbed, w.broken = true, true
+	c.lostLock, lw.broken = true, true
 }

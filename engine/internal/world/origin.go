@@ -23,7 +23,7 @@ type process struct {
 	parent *process
 	// unrecorded is set if a replay does not run it, nor what it starts.
 	unrecorded atomic.Bool
-	// command is set if it is the recorder of one.
+	// command is set if it is the wrapper of one.
 	command atomic.Pointer[command]
 
 	// shell is set if it is a terminal's bash.
@@ -44,7 +44,7 @@ func (p *process) replayed() bool {
 // startedUnrecorded reports whether no recorded line accounts for the process.
 func (p *process) startedUnrecorded() bool { return p.unrecorded.Load() || !p.parent.replayed() }
 
-// terraform returns the command of which p is the recorder or the tool itself.
+// terraform returns the command of which p is the wrapper or the tool itself.
 func (p *process) terraform() *command {
 	if c := p.command.Load(); c != nil || p.parent == nil {
 		return c
@@ -59,11 +59,11 @@ func (p *process) belowTerraform() bool {
 
 // work says which processes have run in some span of time.
 type work struct {
-	// replayed is set if any but Terraform has that a replay runs too.
+	// replayed is set if one has run that a replay also runs, other than Terraform.
 	replayed bool
-	// commands are the Terraform commands that have.
+	// commands are the Terraform commands that have run.
 	commands []*command
-	// named are the paths given to the unrecorded programs that have.
+	// named are the paths given to the unrecorded programs that have run.
 	named []string
 }
 
@@ -75,17 +75,17 @@ func (k *work) add(more work) {
 // compound matches a line that may do more than run one program.
 var compound = regexp.MustCompile("[;&|<>(`\n]")
 
-// census brings w.processes up to date, and adds what has run since the last
-// census to w.work. The caller holds w.mu.
-func (w *World) census() {
+// scanProcesses brings ef.processes up to date, and adds what has run since the last
+// scan to ef.work.
+func (ef *effectFinder) scanProcesses() {
 	shells := map[int]*shell{}
-	for _, s := range w.allShells() {
+	for _, s := range ef.shells.all() {
 		_, pid := s.current()
 		shells[pid] = s
 	}
-	before, all := w.processes, map[int]*process{}
+	before, all := ef.processes, map[int]*process{}
 	var ran, orphans []*process
-	for _, seen := range proc.Descendants(w.supervisor.PID()) {
+	for _, seen := range proc.Descendants(ef.layout.supervisor.PID()) {
 		p, known := before[seen.PID]
 		if !known {
 			p = &process{pid: seen.PID, parent: all[seen.Parent]}
@@ -102,7 +102,7 @@ func (w *World) census() {
 			orphans = append(orphans, p)
 		case p.command.Load() == nil && p.terraform() != nil && seen.Reaped != p.reaped:
 			// A provisioner has come and gone.
-			w.work.replayed = true
+			ef.work.replayed = true
 		case busy:
 			ran = append(ran, p)
 		}
@@ -112,34 +112,34 @@ func (w *World) census() {
 	for pid, p := range before {
 		if all[pid] == nil {
 			ran, left[p.parent] = append(ran, p), left[p.parent] || !p.replayed()
-			w.warnOfSavesOutside(p)
+			ef.warnOfSavesOutside(p)
 		}
 	}
 	for _, p := range ran {
 		for path := range p.named {
-			w.work.named = append(w.work.named, path)
+			ef.work.named = append(ef.work.named, path)
 		}
 		switch c := p.terraform(); {
 		case !p.replayed():
 		case c != nil:
-			w.work.commands = append(w.work.commands, c)
+			ef.work.commands = append(ef.work.commands, c)
 		case p.shell != nil && all[p.pid] != nil && (p.shell.line == "" || left[p] && !compound.MatchString(p.shell.line)):
 			// Bash has only read keys, or collected the editor that was its whole line.
 		default:
-			w.work.replayed = true
-			w.lineRan = w.lineRan || !p.belowTerraform()
+			ef.work.replayed = true
+			ef.lineRan = ef.lineRan || !p.belowTerraform()
 		}
 	}
 	for _, p := range orphans {
 		// Its parent has gone unseen, and was one of those that ran.
-		p.unrecorded.Store(!w.work.replayed)
+		p.unrecorded.Store(!ef.work.replayed)
 	}
-	w.processes = all
+	ef.processes = all
 }
 
 // hasJobs reports whether anything that a replay runs, other than Terraform, is alive.
-func (w *World) hasJobs() bool {
-	for _, p := range w.processes {
+func (ef *effectFinder) hasJobs() bool {
+	for _, p := range ef.processes {
 		if p.replayed() && p.terraform() == nil && (p.shell == nil || p.shell.line != "") {
 			return true
 		}
@@ -148,13 +148,13 @@ func (w *World) hasJobs() bool {
 }
 
 // stopRecording notes that a program in a terminal takes keys that are not
-// recorded, and returns it. The caller holds w.mu.
-func (w *World) stopRecording(s *shell, program proc.Process) *process {
-	if p := w.processes[program.PID]; p != nil && p.named != nil {
+// recorded, and returns it.
+func (ef *effectFinder) stopRecording(s *shell, program proc.Process) *process {
+	if p := ef.processes[program.PID]; p != nil && p.named != nil {
 		return p
 	}
-	w.census()
-	p := w.processes[program.PID]
+	ef.scanProcesses()
+	p := ef.processes[program.PID]
 	if p == nil {
 		return nil
 	}
@@ -171,8 +171,8 @@ func (w *World) stopRecording(s *shell, program proc.Process) *process {
 	}
 	p.unrecorded.Store(true)
 	// What tmux or screen shows is run by a server, which is the same program.
-	for pid, other := range w.processes {
-		if seen, _ := proc.Look(pid); seen.Parent == w.supervisor.PID() && other.shell == nil && proc.Executable(pid) == proc.Executable(p.pid) {
+	for pid, other := range ef.processes {
+		if seen, _ := proc.Look(pid); seen.Parent == ef.layout.supervisor.PID() && other.shell == nil && proc.Executable(pid) == proc.Executable(p.pid) {
 			other.unrecorded.Store(true)
 		}
 	}
@@ -181,6 +181,6 @@ func (w *World) stopRecording(s *shell, program proc.Process) *process {
 		// A script has its own name, and its interpreter's in its arguments.
 		names = append(names, program.Name)
 	}
-	w.effects = append(w.effects, Effect{Action: labs.Action{In: s.name, StandIns: slices.DeleteFunc(names, func(name string) bool { return !canStandIn(name) })}})
+	ef.found = append(ef.found, Effect{Action: labs.Action{In: s.name, StandIns: slices.DeleteFunc(names, func(name string) bool { return !canStandIn(name) })}})
 	return p
 }

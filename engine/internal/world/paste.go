@@ -6,13 +6,13 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/terminal"
 )
 
-// The kernel acts on Ctrl-C only when it comes to it, and it never does while a
-// paste that nobody reads fills the terminal's buffer. Since Ctrl-C discards
-// the input before it anyway, that is done here, ahead of the kernel.
+// The kernel handles keys in order, so a Ctrl-C is stuck behind a paste that has
+// filled the terminal's buffer. Ctrl-C discards earlier input anyway, so this
+// file discards the paste first.
 
 // MakeWay gives up an Input that a Ctrl-C would have to wait for.
-func (w *World) MakeWay(name string) {
-	if s := w.shell(name); s != nil {
+func (ss *shells) MakeWay(name string) {
+	if s := ss.named(name); s != nil {
 		if pty, _ := s.current(); pty.Modes().Signals && (s.pasting.Load() || clogged(pty)) {
 			pty.Abandon()
 		}
@@ -32,25 +32,4 @@ func (s *shell) admit(pty *terminal.PTY, keys []byte) []byte {
 	}
 	s.pasting.Store(len(keys) > maxLine)
 	return keys
-}
-
-// Undisturbed reports whether a test of stillness holds with nothing on its way
-// through a terminal. Bash sleeps between the parts of a long line, and while
-// its echo waits to be read, and then looks as it does at an empty prompt.
-func (w *World) Undisturbed(still func() bool) bool {
-	before, flowing := w.flow()
-	if flowing || !still() {
-		return false
-	}
-	after, flowing := w.flow()
-	return !flowing && after == before
-}
-
-func (w *World) flow() (printed int, flowing bool) {
-	for _, s := range w.allShells() {
-		pty, _ := s.current()
-		flowing = flowing || pty.HasOutput() || s.atPrompt() && pty.Unread() > 0
-		printed += s.mark()
-	}
-	return printed, flowing
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/statelabs/statelabs/engine/internal/backend"
+	"github.com/statelabs/statelabs/engine/internal/proc"
 	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
 )
@@ -45,8 +46,8 @@ func searchPath(clients string, sandbox bool) []string {
 	return append(slices.DeleteFunc(all, provision.IsShims), shims...)
 }
 
-func (w *World) path() string {
-	return strings.Join(append([]string{filepath.Join(w.dir, "bin")}, searchPath(w.clients(), w.config.Sandbox)...), ":")
+func (l *layout) path() string {
+	return strings.Join(append([]string{filepath.Join(l.dir, "bin")}, searchPath(l.clients(), l.config.Sandbox)...), ":")
 }
 
 // Finds reports whether a world's shells would find one of the machine's programs.
@@ -127,8 +128,8 @@ func starts(ctx context.Context, s *supervisor.Supervisor, path string) error {
 }
 
 // clients returns the folder of the backends' own programs, or "".
-func (w *World) clients() string {
-	for _, b := range w.backends() {
+func (l *layout) clients() string {
+	for _, b := range l.backends() {
 		if b, ok := b.(backend.WithClients); ok {
 			return b.Clients()
 		}
@@ -136,13 +137,36 @@ func (w *World) clients() string {
 	return ""
 }
 
-func (w *World) sandbox() *supervisor.Sandbox {
-	s := &supervisor.Sandbox{Programs: []string{w.config.Bash}, Scratch: []string{"home", "tmp"}}
-	if w.config.Tool.Path != "" {
-		s.Programs = append(s.Programs, w.config.Tool.Path)
+func (l *layout) sandbox() *supervisor.Sandbox {
+	s := &supervisor.Sandbox{Programs: []string{l.config.Bash}, Scratch: []string{"home", "tmp"}}
+	if l.config.Tool.Path != "" {
+		s.Programs = append(s.Programs, l.config.Tool.Path)
 	}
-	if bin := w.clients(); bin != "" {
+	if bin := l.clients(); bin != "" {
 		s.Programs = append(s.Programs, bin, filepath.Join(filepath.Dir(bin), "lib"))
 	}
 	return s
+}
+
+// find returns the path of one of the machine's programs, or "".
+func (l *layout) find(name string) string {
+	for _, dir := range filepath.SplitList(l.path())[1:] {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// Processes returns the pid, as the shells see it, of each process by a name
+// that a replay would give to its counterpart: "sleep" has a list, oldest first.
+func (l *layout) Processes() map[string][]int {
+	named := map[string][]int{}
+	for _, p := range proc.Descendants(l.supervisor.PID()) {
+		named[p.Name] = append(named[p.Name], proc.Inner(p.PID))
+	}
+	for _, pids := range named {
+		slices.Sort(pids)
+	}
+	return named
 }

@@ -30,89 +30,61 @@ const scriptShell = `(eval "$LABS_CHECK") </dev/null 2>&1 | { head -c $LABS_LIMI
 // Script is the command of a shell condition. Name is its key in the facts.
 type Script struct{ Name, Text string }
 
-// pulse changes whenever a process that could have changed anything has run.
-type pulse map[int]int
+// scriptRunner runs a scene's scripts, and keeps their results.
+type scriptRunner struct {
+	layout  *layout
+	life    *lifetime
+	sampler *sampler
 
-// takePulse returns nil while a foreground job is at work. Keys typed at a
-// shell's prompt change nothing, so those shells are left out.
-func (w *World) takePulse() pulse {
-	foreground, idle := map[int]bool{}, map[int]bool{}
-	for _, s := range w.allShells() {
-		_, pid := s.current()
-		idle[pid] = s.atPrompt()
-		for _, p := range s.foreground() {
-			foreground[p.PID] = true
-		}
-	}
-	all := pulse{}
-	for _, p := range proc.Descendants(w.supervisor.PID()) {
-		if idle[p.PID] {
-			continue
-		}
-		threads := proc.Inspect(p.PID)
-		if foreground[p.PID] && !threads.Asleep && !p.Dead {
-			return nil
-		}
-		all[p.PID] = threads.Switches
-		if p.Dead {
-			all[p.PID] = -1
-		}
-	}
-	return all
+	results map[string]checks.ShellResult
+	// ranAt is the sample taken before they last ran. It is nil if they are due.
+	ranAt sample
 }
 
-// withScripts gathers the facts, with the scripts' results among them. A poll
-// runs the scripts again only if something has happened and then stopped. It
-// is stale if their results may be from another moment than the other facts.
-func (w *World) withScripts(e Event) (f checks.Facts, stale bool, err error) {
-	if len(w.config.Scripts) == 0 {
-		f, err = w.facts()
+// expire has the scripts run again at the next look.
+func (r *scriptRunner) expire() { r.ranAt = nil }
+
+// withResults gathers the facts, and adds the scripts' results. An event always
+// runs the scripts. A poll runs them only if a process has run since the last
+// time, and the foreground jobs are asleep. behind is set if the results may be
+// older than the other facts.
+func (r *scriptRunner) withResults(kind EventKind, gather func() (checks.Facts, error)) (f checks.Facts, behind bool, err error) {
+	if len(r.layout.config.Scripts) == 0 {
+		f, err = gather()
 		return f, false, err
 	}
-	before := w.takePulse()
-	if f, err = w.facts(); err != nil {
+	before := r.sampler.forScripts()
+	if f, err = gather(); err != nil {
 		return f, false, err
 	}
-	if e.Kind != Looked || before != nil && (w.scripted == nil || !maps.Equal(before, w.scripted)) {
-		w.results, w.scripted = w.runScripts(), before
+	if kind != Looked || before != nil && (r.ranAt == nil || !maps.Equal(before, r.ranAt)) {
+		r.results, r.ranAt = r.runAll(), before
 	}
-	f.Shell = w.results
-	after := w.takePulse()
-	return f, after == nil || w.scripted == nil || !w.sameForeground(after), nil
+	f.Shell = r.results
+	after := r.sampler.forScripts()
+	// Only the foreground counts, so that a busy background job cannot put off every verdict.
+	return f, after == nil || r.ranAt == nil || !r.sampler.foregroundSlept(r.ranAt, after), nil
 }
 
-// sameForeground reports whether the foreground jobs have slept since the
-// scripts ran. A busy background job must not put off every verdict.
-func (w *World) sameForeground(now pulse) bool {
-	for _, s := range w.allShells() {
-		for _, p := range s.foreground() {
-			if then, known := w.scripted[p.PID]; !s.atPrompt() && (!known || then != now[p.PID]) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// runScripts runs them in turn, so that none sees another's processes.
-func (w *World) runScripts() map[string]checks.ShellResult {
-	ctx, cancel := context.WithTimeout(w.ctx, scriptsTimeout)
+// runAll runs them in turn, so that none sees another's processes.
+func (r *scriptRunner) runAll() map[string]checks.ShellResult {
+	ctx, cancel := context.WithTimeout(r.life.ctx, scriptsTimeout)
 	defer cancel()
 	results := map[string]checks.ShellResult{}
-	for _, script := range w.config.Scripts {
-		results[script.Name] = w.runScript(ctx, script.Text)
+	for _, script := range r.layout.config.Scripts {
+		results[script.Name] = r.run(ctx, script.Text)
 	}
 	return results
 }
 
-func (w *World) runScript(ctx context.Context, text string) checks.ShellResult {
+func (r *scriptRunner) run(ctx context.Context, text string) checks.ShellResult {
 	late := checks.ShellResult{Failure: fmt.Sprintf("did not end within %s", scriptsTimeout)}
 	if ctx.Err() != nil {
 		return late
 	}
-	p, err := w.supervisor.Run(supervisor.Command{
-		Path: w.config.Bash, Args: []string{"labs-check", "--norc", "-c", scriptShell},
-		Env: w.scriptEnvironment(text), Dir: w.Files.Dir(), Cols: w.config.Cols, Rows: w.config.Rows,
+	p, err := r.layout.supervisor.Run(supervisor.Command{
+		Path: r.layout.config.Bash, Args: []string{"labs-check", "--norc", "-c", scriptShell},
+		Env: r.layout.scriptEnvironment(text), Dir: r.layout.Files.Dir(), Cols: r.layout.config.Cols, Rows: r.layout.config.Rows,
 	})
 	if err != nil {
 		return checks.ShellResult{Failure: "could not start: " + err.Error()}
@@ -120,8 +92,8 @@ func (w *World) runScript(ctx context.Context, text string) checks.ShellResult {
 	_ = p.Slave.Close()
 	defer p.Master.Close()
 	defer context.AfterFunc(ctx, func() {
-		for _, child := range proc.Descendants(w.supervisor.PID()) {
-			if child.Parent == w.supervisor.PID() && proc.Inner(child.PID) == p.Inner {
+		for _, child := range proc.Descendants(r.layout.supervisor.PID()) {
+			if child.Parent == r.layout.supervisor.PID() && proc.Inner(child.PID) == p.Inner {
 				_ = syscall.Kill(-child.PID, syscall.SIGKILL)
 			}
 		}
@@ -146,11 +118,11 @@ func (w *World) runScript(ctx context.Context, text string) checks.ShellResult {
 
 // scriptEnvironment has the real tool in place of the helpers, which would
 // wait for the very look that is running the script.
-func (w *World) scriptEnvironment(text string) []string {
-	env := slices.DeleteFunc(w.environment(""), func(entry string) bool {
+func (l *layout) scriptEnvironment(text string) []string {
+	env := slices.DeleteFunc(l.environment(""), func(entry string) bool {
 		return strings.HasPrefix(entry, "PATH=") || strings.HasPrefix(entry, "LABS_") || strings.HasPrefix(entry, "ENV=")
 	})
-	path := append([]string{filepath.Dir(w.private("tool"))}, searchPath(w.clients(), w.config.Sandbox)...)
+	path := append([]string{filepath.Dir(l.private("tool"))}, searchPath(l.clients(), l.config.Sandbox)...)
 	// Left to itself, git status takes the index's lock.
 	return append(env, "PATH="+strings.Join(path, ":"), "GIT_OPTIONAL_LOCKS=0", "LABS_CHECK="+text, fmt.Sprint("LABS_LIMIT=", maxScriptOutput))
 }

@@ -2,21 +2,12 @@ package world
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
-	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
-	"time"
 
 	"github.com/statelabs/statelabs/engine/internal/proc"
-	"github.com/statelabs/statelabs/engine/internal/supervisor"
 	"github.com/statelabs/statelabs/engine/internal/terminal"
-	"github.com/statelabs/statelabs/labs"
 )
 
 const (
@@ -30,9 +21,9 @@ type shell struct {
 	name string
 	// typing keeps keys in order. It is taken before any other lock.
 	typing sync.Mutex
-	// resting is set while bash has its prompt and no Terraform of its own, when
-	// output is the echo of keys and is not worth a look.
-	resting atomic.Bool
+	// echoOnly is set while bash is at its prompt with no Terraform running. Any
+	// output is then the echo of keys, and is not worth a look.
+	echoOnly atomic.Bool
 	// pasting is set while more is being sent than the terminal can hold.
 	pasting atomic.Bool
 
@@ -65,161 +56,6 @@ type shell struct {
 	// output is the latest output, and printed counts all there has been.
 	output  []byte
 	printed int
-}
-
-// Open starts a shell in the named terminal, unless it has one.
-func (w *World) Open(name string) error {
-	w.shellsMu.Lock()
-	defer w.shellsMu.Unlock()
-	if w.shells[name] != nil {
-		return nil
-	}
-	if len(w.shells) >= maxTerminals {
-		return fmt.Errorf("a scene can have %d terminals; reuse one", maxTerminals)
-	}
-	s := &shell{name: name, cols: w.config.Cols, rows: w.config.Rows}
-	if err := w.serveHooks(s); err != nil {
-		return fmt.Errorf("open terminal %s (free some space, or set TMPDIR to a local disk): %w", name, err)
-	}
-	p, err := w.spawn(s)
-	if err != nil {
-		return err
-	}
-	w.shells[name] = s
-	w.workers.Go(func() { w.keepOpen(s, p) })
-	return nil
-}
-
-func (w *World) shell(name string) *shell {
-	w.shellsMu.Lock()
-	defer w.shellsMu.Unlock()
-	return w.shells[name]
-}
-
-func (w *World) allShells() []*shell {
-	w.shellsMu.Lock()
-	defer w.shellsMu.Unlock()
-	return slices.Collect(maps.Values(w.shells))
-}
-
-func (w *World) spawn(s *shell) (*supervisor.Process, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	command := supervisor.Command{
-		Path: w.config.Bash, Args: []string{"bash", "--posix"},
-		Env: w.environment(s.name), Dir: filepath.Join(w.Files.Dir(), w.config.Folders[s.name]), Cols: s.cols, Rows: s.rows,
-	}
-	p, err := w.supervisor.Run(command)
-	if err != nil {
-		// The learner may have removed the workspace.
-		command.Dir = w.dir
-		if p, err = w.supervisor.Run(command); err != nil {
-			return nil, err
-		}
-	}
-	s.pty, s.pid = terminal.New(p.Master, p.Slave), 0
-	s.busy, s.replaced, s.prompted, s.keyboard = true, false, false, keyboard{}
-	for _, child := range proc.Descendants(w.supervisor.PID()) {
-		if proc.Inner(child.PID) == p.Inner {
-			s.pid = child.PID
-		}
-	}
-	return p, nil
-}
-
-// keepOpen relays a terminal's output, and gives it a new shell after exit.
-func (w *World) keepOpen(s *shell, p *supervisor.Process) {
-	for {
-		pty, _ := s.current()
-		w.relayUntilDone(s, pty, p)
-		if w.ctx.Err() != nil {
-			return
-		}
-		if errors.Is(p.Failure, supervisor.ErrEnded) {
-			w.fail(EndedError{fmt.Errorf("the scene was ended: %w", cmp.Or(w.supervisor.Close(), p.Failure))})
-			return
-		}
-		s.mu.Lock()
-		busy, prompted := s.busy, s.prompted
-		s.mu.Unlock()
-		if !prompted {
-			w.fail(fmt.Errorf("bash ended as it started in terminal %s: %s", s.name, w.Transcript(s.name)))
-			return
-		}
-		if !busy {
-			// Ctrl-D is not a line. Twice gets past the warning about stopped jobs.
-			w.emit(Event{Kind: Acted, Terminal: s.name, Action: labs.Action{In: s.name, Run: "exit; exit"}})
-		}
-		w.wakeCommands(s)
-		w.print(s, []byte("\r\n(new shell)\r\n"))
-		var err error
-		if p, err = w.spawn(s); err != nil {
-			w.fail(EndedError{cmp.Or(w.supervisor.Close(), err)})
-			return
-		}
-	}
-}
-
-// wakeCommands lets the commands of a shell that has gone take the signal that it
-// sent them. One that read its terminal first was stopped again, perhaps too late
-// for the kernel to wake it as an orphan.
-func (w *World) wakeCommands(s *shell) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, c := range w.commands {
-		if p, exists := proc.Look(c.recorder); c.shell == s && c.live() && exists && p.Group == c.group {
-			_ = syscall.Kill(-c.group, syscall.SIGCONT)
-		}
-	}
-}
-
-// relayUntilDone relays a process's output to a terminal, and closes its PTY
-// once it has ended and all that it printed has been read.
-func (w *World) relayUntilDone(s *shell, pty *terminal.PTY, p *supervisor.Process) {
-	// A PTY holds less than this, so any more is from a job that has outlived it.
-	const mostLeft = 256 << 10
-	relayed := make(chan struct{})
-	go func() {
-		defer close(relayed)
-		w.relay(s, pty)
-	}()
-	select {
-	case <-p.Done:
-	case <-w.ctx.Done():
-	}
-	for end := s.mark(); w.ctx.Err() == nil && !isOpen(relayed) && pty.HasOutput() && s.mark() < end+mostLeft; {
-		time.Sleep(closePoll / 4)
-	}
-	pty.Close()
-	<-relayed
-}
-
-func (w *World) relay(s *shell, pty *terminal.PTY) {
-	buf := make([]byte, 32<<10)
-	for {
-		n, err := pty.Read(buf)
-		if err != nil {
-			return
-		}
-		w.print(s, buf[:n])
-		if !s.resting.Load() {
-			w.stir()
-		}
-	}
-}
-
-func (w *World) print(s *shell, p []byte) {
-	s.mu.Lock()
-	if len(s.output)+len(p) > 2*maxTranscript {
-		s.output = s.output[:copy(s.output, s.output[max(0, len(s.output)-maxTranscript):])]
-	}
-	s.output = append(s.output, p...)
-	s.printed += len(p)
-	s.display.Take(p)
-	s.mu.Unlock()
-	if w.config.Output != nil {
-		w.config.Output(s.name, p)
-	}
 }
 
 func (s *shell) current() (*terminal.PTY, int) {
@@ -259,52 +95,17 @@ func (s *shell) mark() int {
 	return s.printed
 }
 
-// AtShell reports whether the terminal's bash is at its prompt.
-func (w *World) AtShell(name string) bool {
-	s := w.shell(name)
-	return s != nil && s.atPrompt()
-}
-
-// Resize changes a terminal's size.
-func (w *World) Resize(name string, cols, rows int) {
-	if s := w.shell(name); s != nil && cols > 0 && rows > 0 {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.cols, s.rows = cols, rows
-		s.pty.Resize(cols, rows)
-	}
-}
-
-// Transcript returns a terminal's latest output as plain text.
-func (w *World) Transcript(name string) string { return w.TranscriptFrom(name, 0) }
-
-// Printed returns how many bytes a terminal has printed, for TranscriptFrom.
-func (w *World) Printed(name string) int {
-	if s := w.shell(name); s != nil {
-		return s.mark()
-	}
-	return 0
-}
-
-// TranscriptFrom is Transcript without what was printed before mark.
-func (w *World) TranscriptFrom(name string, mark int) string {
-	s := w.shell(name)
-	if s == nil {
-		return ""
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	output := s.since(mark)
-	if len(output) > maxTranscript {
-		_, output, _ = bytes.Cut(output[len(output)-maxTranscript:], []byte("\n"))
-	}
-	return terminal.Plain(output)
-}
-
 // since returns what is kept of the output after mark. The caller holds s.mu.
 func (s *shell) since(mark int) []byte { return s.output[max(0, len(s.output)-(s.printed-mark)):] }
 
 func (s *shell) foregroundGroup() int {
 	pty, _ := s.current()
 	return pty.Foreground()
+}
+
+// runsUnrecorded reports whether the last look found that a replay would not
+// run the foreground job.
+func (s *shell) runsUnrecorded() bool {
+	group := int(s.unrecordedGroup.Load())
+	return group != 0 && group == s.foregroundGroup()
 }

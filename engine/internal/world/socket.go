@@ -3,7 +3,6 @@ package world
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
 	"slices"
 	"strings"
@@ -19,8 +18,8 @@ const maxCallers = 256
 func (w *World) open(path string, serve func(*net.UnixConn) error) error {
 	socket, err := net.Listen("unix", path)
 	if err == nil {
-		w.listeners = append(w.listeners, socket)
-		w.workers.Go(func() { w.accept(socket, serve) })
+		w.layout.listeners = append(w.layout.listeners, socket)
+		w.life.workers.Go(func() { w.accept(socket, serve) })
 	}
 	return err
 }
@@ -33,10 +32,10 @@ func (w *World) accept(socket net.Listener, serve func(*net.UnixConn) error) {
 			return
 		}
 		slots <- struct{}{}
-		w.workers.Go(func() {
+		w.life.workers.Go(func() {
 			defer func() { <-slots }()
 			defer conn.Close()
-			defer context.AfterFunc(w.ctx, func() { _ = conn.Close() })()
+			defer context.AfterFunc(w.life.ctx, func() { _ = conn.Close() })()
 			if err := serve(conn.(*net.UnixConn)); err != nil {
 				_ = helper.Send(conn, helper.ReplyNo, err.Error())
 			}
@@ -49,7 +48,7 @@ func (w *World) accept(socket net.Listener, serve func(*net.UnixConn) error) {
 func (w *World) serve(conn *net.UnixConn) error {
 	pid := peer(conn)
 	ancestors := proc.Ancestors(pid)
-	if !proc.RunsThisProgram(pid) || !slices.Contains(ancestors, w.supervisor.PID()) {
+	if !proc.RunsThisProgram(pid) || !slices.Contains(ancestors, w.layout.supervisor.PID()) {
 		return errors.New("only the lab's own programs may report to it")
 	}
 	m, err := helper.Receive(conn)
@@ -58,24 +57,24 @@ func (w *World) serve(conn *net.UnixConn) error {
 	}
 	switch kind := m[0]; {
 	case kind == helper.MsgRun && len(m) >= 4:
-		return w.record(conn, pid, m[1], strings.Split(m[2], "\x00"), m[3:])
+		return w.serveWrapper(conn, pid, m[1], strings.Split(m[2], "\x00"), m[3:])
 	case kind == helper.MsgGate && len(m) == 3:
 		if m[1] != "wait" {
 			w.offerHelper(pid, helper.Gate, m[1], m[2])
 		}
-		w.gate(conn, pid, ancestors, m[1], m[2])
+		w.serveGate(conn, pid, ancestors, m[1], m[2])
 	case kind == helper.MsgBlocked && len(m) == 2:
 		return w.awaitBlocked(conn, pid, m[1])
 	case kind == helper.MsgCloud:
 		w.offerHelper(pid, append([]string{helper.Cloud}, m[1:]...)...)
 		return w.console(conn, m[1:])
-	case len(m) < 2 || w.shell(m[1]) == nil:
+	case len(m) < 2 || w.shells.named(m[1]) == nil:
 		return errors.New("unknown message or terminal")
 	case kind == helper.MsgEditor && len(m) == 3:
-		defer w.stir()
-		return w.serveEditor(conn, w.shell(m[1]), pid, m[2])
+		defer w.life.wake()
+		return w.serveEditor(conn, w.shells.named(m[1]), pid, m[2])
 	}
-	defer w.stir()
+	defer w.life.wake()
 	return helper.Send(conn, helper.ReplyOK)
 }
 
@@ -84,18 +83,4 @@ func peer(conn *net.UnixConn) (pid int) {
 		_ = raw.Control(func(fd uintptr) { pid, _ = proc.Peer(int(fd)) })
 	}
 	return pid
-}
-
-// hold keeps a helper waiting until it is released or dies.
-func (w *World) hold(conn net.Conn, release <-chan struct{}) {
-	w.stir()
-	gone := make(chan struct{})
-	go func() {
-		_, _ = io.Copy(io.Discard, conn)
-		close(gone)
-	}()
-	select {
-	case <-release:
-	case <-gone:
-	}
 }

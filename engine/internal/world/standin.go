@@ -1,12 +1,8 @@
 package world
 
 import (
-	"cmp"
 	"fmt"
 	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,7 +10,6 @@ import (
 
 	"github.com/statelabs/statelabs/engine/internal/helper"
 	"github.com/statelabs/statelabs/engine/internal/proc"
-	"github.com/statelabs/statelabs/labs"
 )
 
 // maxStandIns is far more full-screen programs than anyone uses in a scene.
@@ -34,7 +29,7 @@ var programName = regexp.MustCompile(`^\w[\w.+-]{0,39}$`)
 
 // canStandIn reports whether a name is a program's, and none of the lab's own.
 func canStandIn(name string) bool {
-	own := append(helper.Tools(), helper.Gate, helper.Cloud, helper.CI, helper.Recorder, helper.Witness, "bash", "sh")
+	own := append(helper.Tools(), helper.Gate, helper.Cloud, helper.CI, helper.Wrapper, helper.Witness, "bash", "sh")
 	return programName.MatchString(name) && !slices.Contains(own, name)
 }
 
@@ -49,8 +44,8 @@ func (c Config) standIns() []string {
 }
 
 // ExpectStandIns says which programs are not to run in a terminal's next line.
-func (w *World) ExpectStandIns(terminal string, names []string) {
-	if s := w.shell(terminal); s != nil {
+func (ss *shells) ExpectStandIns(terminal string, names []string) {
+	if s := ss.named(terminal); s != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.expected = names
@@ -63,19 +58,9 @@ func (s *shell) standsIn(program string) bool {
 	return slices.Contains(s.expected, program) || slices.Contains(usualStandIns(), program)
 }
 
-// isEditor reports whether a process is one whose keys are not recorded, or its
-// counterpart in a replay. The caller holds w.mu unless this is a replay.
-func (w *World) isEditor(s *shell, p proc.Process) bool {
-	if w.config.Replay {
-		return s.standsIn(p.Name)
-	}
-	known := w.processes[p.PID]
-	return known != nil && known.named != nil
-}
-
 // serveEditor tells a helper that is in an editor's place what to do.
 func (w *World) serveEditor(conn net.Conn, s *shell, pid int, name string) error {
-	switch path := w.find(name); {
+	switch path := w.layout.find(name); {
 	case !w.config.Replay:
 		return w.superviseEditor(conn, s, pid)
 	case path != "" && !s.standsIn(name):
@@ -90,59 +75,10 @@ func (w *World) serveEditor(conn net.Conn, s *shell, pid int, name string) error
 	if err := helper.Send(conn, helper.ReplyOK, helper.EditorHold); err != nil {
 		return err
 	}
-	w.hold(conn, held.leave)
+	w.life.hold(conn, held.leave)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return helper.Send(conn, strconv.Itoa(held.status))
-}
-
-// find returns the path of one of the machine's programs, or "".
-func (w *World) find(name string) string {
-	for _, dir := range filepath.SplitList(w.path())[1:] {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-			return path
-		}
-	}
-	return ""
-}
-
-// superviseEditor looks at the files before the learner's editor starts and
-// after it ends, while the program that opened it is held still.
-func (w *World) superviseEditor(conn net.Conn, s *shell, pid int) error {
-	w.mu.Lock()
-	w.look(Event{})
-	p := w.processes[pid]
-	replayed := p != nil && p.replayed()
-	if seen, ok := proc.Look(pid); ok {
-		w.stopRecording(s, seen)
-	}
-	w.look(Event{})
-	w.mu.Unlock()
-
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
-	if editor == "" || editor == helper.Editor {
-		editor = filepath.Base(cmp.Or(w.find("editor"), w.find("vi"), w.find("nano"), "vi"))
-	}
-	if err := helper.Send(conn, helper.ReplyOK, helper.EditorRun, w.config.Bash, "-c", editor+` "$@"`, helper.Editor); err != nil {
-		return err
-	}
-	m, err := helper.Receive(conn)
-	if err != nil {
-		return err
-	}
-	status, _ := strconv.Atoi(m[len(m)-1])
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.look(Event{})
-	if p != nil {
-		// What happens to the file from now on is its caller's doing.
-		clear(p.named)
-	}
-	if replayed {
-		w.effects = append(w.effects, Effect{Action: labs.Action{In: s.name, Leave: &status}})
-		w.look(Event{})
-	}
-	return helper.Send(conn, helper.ReplyOK)
 }
 
 // standIn is a helper that holds an editor's place in a replay.
@@ -153,8 +89,8 @@ type standIn struct {
 
 // FeedsPager reports whether a terminal's job has a program at work beside its
 // editor or pager, other than those that started it.
-func (w *World) FeedsPager(name string) bool {
-	s := w.shell(name)
+func (ss *shells) FeedsPager(name string) bool {
+	s := ss.named(name)
 	if s == nil {
 		return false
 	}
@@ -169,8 +105,8 @@ func (w *World) FeedsPager(name string) bool {
 }
 
 // LeaveEditor ends some of the processes that Editors has returned.
-func (w *World) LeaveEditor(name string, status int, pids []int) {
-	s := w.shell(name)
+func (ss *shells) LeaveEditor(name string, status int, pids []int) {
+	s := ss.named(name)
 	if s == nil {
 		return
 	}
@@ -193,8 +129,8 @@ func (w *World) LeaveEditor(name string, status int, pids []int) {
 }
 
 // Editors returns the pids of the editors and pagers in a replayed terminal's foreground.
-func (w *World) Editors(name string) (pids []int) {
-	if s := w.shell(name); s != nil {
+func (ss *shells) Editors(name string) (pids []int) {
+	if s := ss.named(name); s != nil {
 		for _, p := range s.foreground() {
 			if s.standsIn(p.Name) {
 				pids = append(pids, p.PID)

@@ -1,13 +1,10 @@
 package world
 
 import (
-	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/statelabs/statelabs/checks"
-	"github.com/statelabs/statelabs/engine/internal/backend"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -17,138 +14,89 @@ const (
 	maxText    = 300
 )
 
-// The kinds of entry.
+// The codes of an entry. engine.Event says what each means.
 const (
-	EntryInput   = "input"
-	EntryStart   = "start"
-	EntryEnd     = "end"
-	EntrySignal  = "signal"
-	EntryLock    = "lock"
-	EntryRequest = "request"
+	CodeLine         = "line"
+	CodeReply        = "reply"
+	CodeKey          = "key"
+	CodeStart        = "start"
+	CodeExit         = "exit"
+	CodeKilled       = "killed"
+	CodeStopped      = "stopped"
+	CodeResumed      = "resumed"
+	CodeLockTaken    = "lock_taken"
+	CodeLockReleased = "lock_released"
+	CodeLockRemoved  = "lock_removed"
+	CodeLockLost     = "lock_lost"
+	CodeRequest      = "request"
 )
 
-// Entry is one line of the timeline.
+// Entry is one line of the timeline: a code, and the values that go with it.
 type Entry struct {
 	At                time.Time
-	Kind              string
+	Code              string
 	Terminal, Command string
-	Text              string
+	Line, Key, Signal string
+	Exit              int
+	Mechanism, Owner  string
+	Request, Outcome  string
 	Alarming          bool
 }
 
-// inbox holds what a backend has reported since the last look. It has its own
-// lock, since a backend reports while the world may be waiting to probe it.
-type inbox struct {
-	mu     sync.Mutex
-	events []report
-	// minted is kept for the whole scene.
-	minted []string
-}
-
-type report struct {
-	backend.Event
-	at time.Time
-}
-
-func (w *World) report(e backend.Event) {
-	w.inbox.mu.Lock()
-	defer w.inbox.mu.Unlock()
-	if len(w.inbox.events) < maxEntries || e.Kind == backend.Released {
-		w.inbox.events = append(w.inbox.events, report{e, time.Now()})
+// Shorten cuts a text to the length that the timeline keeps.
+func Shorten(text string) string {
+	if runes := []rune(text); len(runes) > maxText {
+		return string(runes[:maxText]) + "…"
 	}
-	w.stir()
+	return text
 }
 
-func (w *World) mint(name string) {
-	w.inbox.mu.Lock()
-	defer w.inbox.mu.Unlock()
-	if len(w.inbox.minted) < maxEntries {
-		w.inbox.minted = append(w.inbox.minted, name)
-	}
-}
+// timeline lists what has happened. Snapshots share its entries, so none is ever changed.
+type timeline struct{ entries []Entry }
 
-// Minted returns the names that the backends have made up, oldest first.
-func (w *World) Minted() []string {
-	w.inbox.mu.Lock()
-	defer w.inbox.mu.Unlock()
-	return w.inbox.minted
-}
-
-func (w *World) readReports() {
-	w.inbox.mu.Lock()
-	reports := w.inbox.events
-	w.inbox.events = nil
-	w.inbox.mu.Unlock()
-	for _, r := range reports {
-		entry := Entry{At: r.at, Kind: EntryRequest, Text: r.Sentence(), Alarming: r.Kind == backend.Refused}
-		switch r.Kind {
-		case backend.Taken:
-			entry.Kind, entry.Text = EntryLock, "takes the "+r.Mechanism
-		case backend.Released:
-			entry.Kind, entry.Text = EntryLock, "releases the "+r.Mechanism
-			if owner := w.caller(r.Owner); owner != nil && r.Owner != r.Caller {
-				entry.Text = fmt.Sprintf("removes the %s of %s", r.Mechanism, owner.ID)
-			}
-		}
-		w.note(entry, w.caller(r.Caller))
-		if entry.Kind == EntryRequest && r.Caller == (backend.Caller{}) && len(w.requests) < maxEntries {
-			w.requests = append(w.requests, checks.Request{Text: fmt.Sprintf("%.*s", maxText, r.Sentence())})
-		}
-		if r.Kind == backend.Released {
-			w.released(r.Event)
-		}
-	}
-}
-
-// note adds to the timeline. The command may be nil.
-func (w *World) note(e Entry, c *command) {
+// add appends an entry about a command, which may be nil.
+func (t *timeline) add(e Entry, c *command) {
 	if c != nil {
 		e.Terminal, e.Command = c.Terminal, c.ID
 	}
 	if e.At.IsZero() {
 		e.At = time.Now()
 	}
-	if text := []rune(e.Text); len(text) > maxText {
-		e.Text = string(text[:maxText]) + "…"
+	e.Line, e.Request, e.Outcome = Shorten(e.Line), Shorten(e.Request), Shorten(e.Outcome)
+	if len(t.entries) >= maxEntries {
+		t.entries = slices.Clone(t.entries[maxEntries/2:])
 	}
-	if len(w.timeline) >= maxEntries {
-		w.timeline = slices.Clone(w.timeline[maxEntries/2:])
-	}
-	w.timeline = append(w.timeline, e)
+	t.entries = append(t.entries, e)
 }
 
-func (w *World) noteAction(a labs.Action) {
-	e := Entry{Kind: EntryInput, Terminal: a.In}
+func (t *timeline) addAction(a labs.Action) {
 	switch {
 	case a.Run != "":
-		e.Text = "$ " + a.Run
+		t.add(Entry{Code: CodeLine, Terminal: a.In, Line: a.Run}, nil)
 	case a.Type != "":
-		e.Text = "types " + a.Type
+		t.add(Entry{Code: CodeReply, Terminal: a.In, Line: a.Type}, nil)
 	case a.Press != "" && a.Press != "enter":
-		e.Kind, e.Text = EntrySignal, "presses "+a.Press
-	default:
-		return
-	}
-	w.note(e, nil)
-}
-
-// noteActivity records a stop or a resumption, which is all that can be seen
-// of those signals.
-func (w *World) noteActivity(c *command, now checks.Activity) {
-	if stopped := now == checks.Stopped; stopped != c.stopped && (stopped || !c.isStopped()) {
-		c.stopped = stopped
-		e := Entry{Kind: EntrySignal, Text: "is resumed"}
-		if stopped {
-			e.Text = "is stopped"
-		}
-		w.note(e, c)
+		t.add(Entry{Code: CodeKey, Terminal: a.In, Key: a.Press}, nil)
 	}
 }
 
-func (w *World) noteEnd(c *command) {
-	e := Entry{Kind: EntryEnd, Text: fmt.Sprintf("exits %d", c.Exit), Alarming: c.Exit != 0}
+// addActivity notes that a command has stopped or resumed, which is all that can
+// be seen of those signals.
+func (t *timeline) addActivity(c *command) {
+	switch stopped := c.Activity == checks.Stopped; {
+	case stopped && !c.stopped:
+		c.stopped = true
+		t.add(Entry{Code: CodeStopped}, c)
+	case !stopped && c.stopped && !c.isStopped():
+		c.stopped = false
+		t.add(Entry{Code: CodeResumed}, c)
+	}
+}
+
+func (t *timeline) addEnd(c *command) {
+	e := Entry{Code: CodeExit, Exit: c.Exit, Signal: c.Signal, Alarming: c.Exit != 0}
 	if c.Signal != "" {
-		e.Kind, e.Text = EntrySignal, "is killed by SIG"+c.Signal
+		e.Code = CodeKilled
 	}
-	w.note(e, c)
+	t.add(e, c)
 }

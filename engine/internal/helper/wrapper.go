@@ -21,14 +21,14 @@ func disguise() (args []string) {
 	}
 	shown := unsafe.Slice(unsafe.StringData(os.Args[0]), size-1)
 	clear(shown)
-	copy(shown, Recorder)
+	copy(shown, Wrapper)
 	rename()
 	return args
 }
 
-// record runs the real Terraform as its child, and pauses before and after so
+// wrap runs the real Terraform as its child, and pauses before and after so
 // that the engine can look at the lock.
-func record() int {
+func wrap() int {
 	argv, env, entries := disguise(), os.Environ(), ""
 	argv[0] = baseName(argv[0])
 	for _, entry := range env {

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-// diesWithParent makes `kill -9 $!`, which names the recorder, end Terraform.
+// diesWithParent makes `kill -9 $!`, which names the wrapper, end Terraform.
 func diesWithParent() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 }
@@ -16,7 +16,7 @@ func diesWithParent() *syscall.SysProcAttr {
 // rename sets the process's name. Package initialisation runs on the main thread,
 // whose name that is.
 func rename() {
-	name := []byte(Recorder + "\x00")
+	name := []byte(Wrapper + "\x00")
 	_, _, _ = syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_SET_NAME, uintptr(unsafe.Pointer(&name[0])), 0)
 }
 

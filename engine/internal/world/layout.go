@@ -2,13 +2,16 @@ package world
 
 import (
 	_ "embed"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/statelabs/statelabs/engine/internal/backend"
 	"github.com/statelabs/statelabs/engine/internal/helper"
+	"github.com/statelabs/statelabs/engine/internal/supervisor"
 	_ "github.com/statelabs/statelabs/engine/internal/workflow" // serves helper.CI
 	"github.com/statelabs/statelabs/engine/internal/workspace"
 )
@@ -46,45 +49,59 @@ rebase = false
 pager = cat
 `
 
+// layout is a world's folder, programs, environment and ports. It does not
+// change once the world has started.
+type layout struct {
+	// Files is the learner's folder.
+	Files *workspace.Workspace
+
+	config     Config
+	dir        string
+	supervisor *supervisor.Supervisor
+	access     map[backend.Backend]backend.Access
+	// listeners holds the sockets and the backends' ports.
+	listeners []net.Listener
+}
+
 // Home returns the shells' home folder.
-func (w *World) Home() string { return filepath.Join(w.dir, "home") }
+func (l *layout) Home() string { return filepath.Join(l.dir, "home") }
 
 // Temp returns the shells' temporary folder.
-func (w *World) Temp() string { return filepath.Join(w.dir, "tmp") }
+func (l *layout) Temp() string { return filepath.Join(l.dir, "tmp") }
 
-func (w *World) private(name string) string { return filepath.Join(w.dir, helper.PrivateDir, name) }
+func (l *layout) private(name string) string { return filepath.Join(l.dir, helper.PrivateDir, name) }
 
-// furnish fills the world's folder. Programs are links, so they run even where
+// create fills the world's folder. Programs are links, so they run even where
 // the temporary folder is mounted noexec.
-func (w *World) furnish() error {
+func (l *layout) create() error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	if !w.config.Sandbox {
-		if err := os.Mkdir(w.dir, 0o700); err != nil {
+	if !l.config.Sandbox {
+		if err := os.Mkdir(l.dir, 0o700); err != nil {
 			return err
 		}
 	}
 	for _, dir := range []string{"bin", helper.PrivateDir, "home", "tmp"} {
-		if err := os.MkdirAll(filepath.Join(w.dir, dir), 0o700); err != nil {
+		if err := os.MkdirAll(filepath.Join(l.dir, dir), 0o700); err != nil {
 			return err
 		}
 	}
-	links := map[string]string{w.private(helper.Witness): w.config.Bash}
+	links := map[string]string{l.private(helper.Witness): l.config.Bash}
 	onPath := []string{helper.Gate, helper.Cloud, helper.CI}
-	if tool := w.config.Tool; tool.Path != "" {
+	if tool := l.config.Tool; tool.Path != "" {
 		// The link's name becomes the process's name, whatever the file is called.
-		links[w.private(tool.Name)] = tool.Path
+		links[l.private(tool.Name)] = tool.Path
 		onPath = append(onPath, helper.Tools()...)
 	}
-	if w.config.Replay {
-		onPath = append(onPath, w.config.standIns()...)
+	if l.config.Replay {
+		onPath = append(onPath, l.config.standIns()...)
 	} else {
 		onPath = append(onPath, helper.Editor)
 	}
 	for _, name := range onPath {
-		links[filepath.Join(w.dir, "bin", name)] = self
+		links[filepath.Join(l.dir, "bin", name)] = self
 	}
 	for link, target := range links {
 		if err := os.Symlink(target, link); err != nil {
@@ -94,45 +111,45 @@ func (w *World) furnish() error {
 	for name, text := range map[string]string{
 		"bashrc": bashrc, "inputrc": inputrc, "terraformrc": "disable_checkpoint = true\n",
 	} {
-		if err := os.WriteFile(w.private(name), []byte(text), 0o600); err != nil {
+		if err := os.WriteFile(l.private(name), []byte(text), 0o600); err != nil {
 			return err
 		}
 	}
-	w.Files, err = workspace.Create(w.supervisor.Path(w.dir), w.dir, "home/work")
+	l.Files, err = workspace.Create(l.supervisor.Path(l.dir), l.dir, "home/work")
 	return err
 }
 
 // startupFiles give the hooks back to a shell that `exec bash` has put in the
 // terminal's own place, and the PATH to one that has read /etc/profile.
-func (w *World) startupFiles() map[string]string {
+func (l *layout) startupFiles() map[string]string {
 	return map[string]string{
 		".bashrc":       `if [[ $$ == "${LABS_SHELL-}" && ! -v __labs_pipes ]]; then . "$LABS_WORLD/` + helper.PrivateDir + `/bashrc"; fi` + "\n",
-		".bash_profile": "PATH='" + strings.ReplaceAll(w.path(), "'", `'\''`) + "'\n. ~/.bashrc\n",
+		".bash_profile": "PATH='" + strings.ReplaceAll(l.path(), "'", `'\''`) + "'\n. ~/.bashrc\n",
 	}
 }
 
 // environment is built from nothing, so that no setting, credential or proxy
 // of the user's can lead a lab to a real account.
-func (w *World) environment(terminal string) []string {
+func (l *layout) environment(terminal string) []string {
 	locale := "C.UTF-8"
 	if runtime.GOOS == "darwin" {
 		locale = "en_US.UTF-8"
 	}
 	env := []string{
-		helper.WorldVar + "=" + w.dir,
+		helper.WorldVar + "=" + l.dir,
 		helper.TerminalVar + "=" + terminal,
-		"PATH=" + w.path(),
-		"HOME=" + w.Home(),
-		"TMPDIR=" + w.Temp(),
-		"SHELL=" + w.config.Bash,
+		"PATH=" + l.path(),
+		"HOME=" + l.Home(),
+		"TMPDIR=" + l.Temp(),
+		"SHELL=" + l.config.Bash,
 		// The shells talk to the lab's own emulator, not to the user's terminal.
 		"TERM=xterm-256color",
 		"LANG=" + locale,
-		"INPUTRC=" + w.private("inputrc"),
+		"INPUTRC=" + l.private("inputrc"),
 		// With --posix, bash reads this alone. --rcfile would also read the
 		// system's bashrc, with its prompt hooks.
-		"ENV=" + w.private("bashrc"),
-		"TF_CLI_CONFIG_FILE=" + w.private("terraformrc"),
+		"ENV=" + l.private("bashrc"),
+		"TF_CLI_CONFIG_FILE=" + l.private("terraformrc"),
 		"CHECKPOINT_DISABLE=1",
 		"GIT_CONFIG_NOSYSTEM=1",
 		// With these, the same commits get the same IDs in a replay.
@@ -144,12 +161,12 @@ func (w *World) environment(terminal string) []string {
 		"AWS_EC2_METADATA_DISABLED=true",
 		"AZURE_CORE_COLLECT_TELEMETRY=false",
 	}
-	for _, b := range w.backends() {
-		for _, entry := range w.access[b].Env {
+	for _, b := range l.backends() {
+		for _, entry := range l.access[b].Env {
 			env = setVariable(env, entry)
 		}
 	}
-	if w.config.Replay {
+	if l.config.Replay {
 		// The learner's lines may use these, and must not get the grader's.
 		return append(env, "USER=lab", "LOGNAME=lab")
 	}
@@ -164,4 +181,32 @@ func (w *World) environment(terminal string) []string {
 func setVariable(env []string, entry string) []string {
 	name, _, _ := strings.Cut(entry, "=")
 	return append(slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), entry)
+}
+
+// providerSocket is where Terraform finds the practice cloud's provider.
+func (l *layout) providerSocket() string { return filepath.Join(l.dir, "cloud") }
+
+func (l *layout) toolIsReal() bool {
+	target, _ := os.Readlink(l.private(l.config.Tool.Name))
+	return target == l.config.Tool.Path
+}
+
+// folder returns the folder that an action's Under names, or nil.
+func (l *layout) folder(under string) *workspace.Workspace {
+	switch under {
+	case "":
+		return l.Files
+	case "home", "tmp":
+		return l.Files.Beside(under)
+	}
+	return nil
+}
+
+// List lists the home folder, which has the workspace in it, or "tmp".
+func (l *layout) List(under string) workspace.Listing { return l.folder(under).List() }
+
+// ReadHome returns the start of a file in the home folder.
+func (l *layout) ReadHome(name string) string {
+	data, _ := l.folder("home").Read(name, maxWatched)
+	return string(data)
 }

@@ -1,0 +1,99 @@
+package world
+
+import (
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/statelabs/statelabs/engine/internal/backend"
+	"github.com/statelabs/statelabs/engine/internal/proc"
+	"github.com/statelabs/statelabs/engine/internal/terminal"
+)
+
+// maxCommands is hours of honest work, and the end of a runaway loop.
+const maxCommands = 2000
+
+// commandList holds every Terraform command that the world has run, oldest first.
+type commandList struct {
+	all []*command
+	// launched holds the PTY of each command that Launch started, by its wrapper's inner pid.
+	launched map[int]*terminal.PTY
+}
+
+// nextID names a terminal's next command, as in "A2".
+func (cs *commandList) nextID(s *shell) string {
+	number := 1
+	for _, c := range cs.all {
+		if c.shell == s {
+			number++
+		}
+	}
+	return s.name + strconv.Itoa(number)
+}
+
+// live returns the commands that have not ended.
+func (cs *commandList) live() []*command {
+	var live []*command
+	for _, c := range cs.all {
+		if c.live() {
+			live = append(live, c)
+		}
+	}
+	return live
+}
+
+// under returns the live commands that a process with these ancestors is
+// beneath, the outermost first.
+func (cs *commandList) under(ancestors []int) []*command {
+	return slices.DeleteFunc(cs.live(), func(c *command) bool { return !slices.Contains(ancestors, c.wrapper) })
+}
+
+// caller returns the command that a backend means, if it is one.
+func (cs *commandList) byCaller(c backend.Caller) *command {
+	for _, known := range slices.Backward(cs.all) {
+		if known.ID == c.Command || c.PID != 0 && known.pid == c.PID {
+			return known
+		}
+	}
+	return nil
+}
+
+// interrupt notes that a process group is about to get SIGINT.
+func (w *World) interrupt(group int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, c := range w.commands.all {
+		c.stopping = c.stopping || c.live() && c.group == group
+	}
+}
+
+// hasRecordedCommand reports whether a job has a Terraform command in it
+// that a replay starts by itself, as in `terraform plan | less`.
+func (w *World) hasRecordedCommand(group int) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.ContainsFunc(w.commands.all, func(c *command) bool { return c.live() && c.group == group && !c.unrecorded() })
+}
+
+// continueCommands lets the commands of a shell that has gone take the signal that it
+// sent them. One that read its terminal first was stopped again, perhaps too late
+// for the kernel to wake it as an orphan.
+func (w *World) continueCommands(s *shell) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, c := range w.commands.all {
+		if p, exists := proc.Look(c.wrapper); c.shell == s && c.live() && exists && p.Group == c.group {
+			_ = syscall.Kill(-c.group, syscall.SIGCONT)
+		}
+	}
+}
+
+// liveCommands returns the pids of each live command's wrapper, and of its Terraform.
+func (w *World) liveCommands() (wrappers, tools []int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, c := range w.commands.live() {
+		wrappers, tools = append(wrappers, c.wrapper), append(tools, c.pid)
+	}
+	return wrappers, tools
+}
