@@ -31,7 +31,7 @@ type Status struct {
 type StepStatus = judge.StepStatus
 
 // CheckStatus is one line of a checklist: its Label, whether it has Passed, and
-// what is Missing.
+// what is Missing, with a Code for that and whether it is still Untried.
 type CheckStatus = judge.CheckStatus
 
 // QuestionStatus is the standing of a question or a prediction: what was Given,

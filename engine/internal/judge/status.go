@@ -1,6 +1,10 @@
 package judge
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/statelabs/statelabs/checks"
+)
 
 // StepStatus is one step's standing.
 type StepStatus struct {
@@ -30,6 +34,10 @@ type CheckStatus struct {
 	Label   string `json:"label"`
 	Passed  bool   `json:"passed"`
 	Missing string `json:"missing,omitempty"`
+	// Code names the failure that Missing puts in words. Untried is set while
+	// nothing has been done about the check. Neither is saved.
+	Code    checks.Code `json:"-"`
+	Untried bool        `json:"-"`
 }
 
 // QuestionStatus is the standing of a question or a prediction.
@@ -63,7 +71,11 @@ func (s *step) status() StepStatus {
 	}
 	for i, c := range s.Checks {
 		v := s.verdicts[i]
-		st.Checks = append(st.Checks, CheckStatus{ID: c.ID, Label: c.Label, Passed: v.Passed, Missing: v.Missing})
+		st.Checks = append(st.Checks, CheckStatus{
+			ID: c.ID, Label: c.Label, Passed: v.Passed, Missing: v.Missing,
+			// A step that has not been reached has no verdicts yet.
+			Code: v.Code, Untried: v.Untried() || v == checks.Verdict{},
+		})
 	}
 	for _, q := range s.predictions {
 		st.Predictions = append(st.Predictions, q.predictionStatus())

@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/statelabs/statelabs/internal/text"
 )
 
 // Plain turns terminal output into text: no escape sequences, no control
@@ -14,12 +16,7 @@ func Plain(output []byte) string {
 	for i, line := range lines {
 		line = strings.TrimRight(line, "\r")
 		line = line[strings.LastIndexByte(line, '\r')+1:]
-		lines[i] = strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) && r != '\t' {
-				return -1
-			}
-			return r
-		}, line)
+		lines[i] = text.DropUnsafe(line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/statelabs/statelabs/internal/saved/savedtest"
 )
 
-var samples = []string{"testdata/format-1.json", "testdata/format-1-shard.json", "testdata/format-1-differs.json"}
+var samples = []string{"testdata/format-1.json", "testdata/format-1-shard.json", "testdata/format-1-differs.json", "testdata/format-1-events.json"}
 
 func TestTheSamplesUseEveryField(t *testing.T) {
 	type file struct {
