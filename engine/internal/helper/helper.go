@@ -1,7 +1,6 @@
 // Package helper holds the small programs that run inside a world: the
-// wrapper that stands on PATH as Terraform, the gate, the
-// cloud's console, and what stands in an editor's place. Each is the labs
-// binary under another name.
+// wrapper that is on PATH under Terraform's name, the gate, the cloud's console,
+// and what stands in an editor's place. Each is the labs binary under another name.
 //
 // They start on every command, so they run from init, and the package imports
 // only what Go initialises first. Waiting for main would add the start-up of
@@ -24,7 +23,7 @@ const (
 	CI = "ci"
 )
 
-// Wrapper is the name that the wrapper takes once it has started.
+// Wrapper is the process name that the wrapper takes once it has started.
 const Wrapper = "labs-record"
 
 // The environment that a world gives its helpers.

@@ -63,13 +63,13 @@ func (c *command) unrecorded() bool {
 	return c.pty != nil || c.process != nil && c.process.startedUnrecorded()
 }
 
-// end leaves LocksAtEnd for the next look to fill in.
+// end marks the command as ended. It leaves LocksAtEnd for the next look to fill in.
 func (c *command) end(exit int, signal syscall.Signal) {
 	c.Activity, c.Exit, c.Signal = checks.Ended, exit, strings.TrimPrefix(unix.SignalName(signal), "SIG")
 }
 
-// inspect takes the first of the two looks at a command that surround a probe
-// of the backend.
+// inspect is called before the backends are read. It notes the command's CPU clock
+// for activity to compare, and deals with a command that has died.
 func (c *command) inspect() {
 	p, exists := proc.Look(c.pid)
 	switch {
@@ -85,9 +85,9 @@ func (c *command) inspect() {
 	c.ran = proc.Ran(c.pid)
 }
 
-// activity takes the second look. A command counts as asleep only if
-// none of its threads ran in between, so what the probe saw is not half of a
-// change that it was making.
+// activity says what the command is doing, after the backends have been read. It
+// counts as asleep only if none of its threads has run since inspect. Otherwise
+// the backends may have been read half way through one of its changes.
 func (c *command) activity(holds bool) checks.Activity {
 	held, served := c.inCloud()
 	p, exists := proc.Look(c.pid)

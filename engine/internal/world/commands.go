@@ -10,7 +10,7 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/terminal"
 )
 
-// maxCommands is hours of honest work, and the end of a runaway loop.
+// maxCommands stops a runaway loop. A person would take hours to reach it.
 const maxCommands = 2000
 
 // commandList holds every Terraform command that the world has run, oldest first.
@@ -48,7 +48,7 @@ func (cs *commandList) under(ancestors []int) []*command {
 	return slices.DeleteFunc(cs.live(), func(c *command) bool { return !slices.Contains(ancestors, c.wrapper) })
 }
 
-// caller returns the command that a backend means, if it is one.
+// byCaller returns the command that a backend has named as a caller, or nil.
 func (cs *commandList) byCaller(c backend.Caller) *command {
 	for _, known := range slices.Backward(cs.all) {
 		if known.ID == c.Command || c.PID != 0 && known.pid == c.PID {
@@ -75,9 +75,9 @@ func (w *World) hasRecordedCommand(group int) bool {
 	return slices.ContainsFunc(w.commands.all, func(c *command) bool { return c.live() && c.group == group && !c.unrecorded() })
 }
 
-// continueCommands lets the commands of a shell that has gone take the signal that it
-// sent them. One that read its terminal first was stopped again, perhaps too late
-// for the kernel to wake it as an orphan.
+// continueCommands sends SIGCONT to the commands of a shell that has exited, so
+// that they act on the signal it sent them. The kernel usually does this, but may
+// miss a command that read its terminal first and was stopped again.
 func (w *World) continueCommands(s *shell) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

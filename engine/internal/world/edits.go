@@ -129,7 +129,8 @@ func (ef *effectFinder) recordEdit(under, name string, existed bool) {
 	ef.found = append(ef.found, Effect{Action: a, New: !existed})
 }
 
-// warnOfSavesOutside is for an unrecorded program that has ended.
+// warnOfSavesOutside notes the files outside the lab that an unrecorded program,
+// which has now ended, was given and has changed.
 func (ef *effectFinder) warnOfSavesOutside(p *process) {
 	for name, was := range p.named {
 		if !strings.HasPrefix(name, ef.layout.dir+"/") && !lastWritten(name).Equal(was) {

@@ -74,7 +74,7 @@ func (ef *effectFinder) warn(code, subject string) { ef.gaps = append(ef.gaps, G
 // It reports whether it found an edit.
 func (ef *effectFinder) addTo(e *Event, requests []checks.Request, typing bool) (edited bool) {
 	for _, s := range ef.shells.all() {
-		// A program that takes even Ctrl-C as a key is no line editor.
+		// A program that has turned off signal keys is full-screen, and not a line editor.
 		if pty, _ := s.current(); s.line != "" && pty.Modes() == (terminal.Modes{}) {
 			if program, ok := s.reader(); ok {
 				ef.stopRecording(s, program)
@@ -121,7 +121,8 @@ func (ef *effectFinder) followLine(s *shell, e Event) {
 	}
 }
 
-// offerStart records a command in case no recorded line turns out to have started it.
+// offerStart adds an effect that starts a command. The effect is kept only if it
+// turns out that no recorded line started the command.
 func (ef *effectFinder) offerStart(s *shell, p *process, argv, settings []string) {
 	own := ef.layout.environment(s.name)
 	_, dir := proc.Invocation(p.pid)

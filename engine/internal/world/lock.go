@@ -56,7 +56,8 @@ func (lw *lockWatcher) parseStates(stored [][]byte, running bool) []checks.State
 }
 
 // probe asks the backend about the lock. A server takes a moment to notice
-// that a client has died, and that moment is not an orphan.
+// that a client has died. probe waits for that, so that the lock is not
+// mistaken for an orphan.
 func (lw *lockWatcher) probe(ctx context.Context, s State) (backend.Lock, error) {
 	found, err := s.Backend.Probe(ctx, s.Address)
 	if owner := lw.commands.byCaller(found.Owner); err != nil || found.Session == nil || owner == nil || owner.live() {

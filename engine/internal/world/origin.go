@@ -23,7 +23,7 @@ type process struct {
 	parent *process
 	// unrecorded is set if a replay does not run it, nor what it starts.
 	unrecorded atomic.Bool
-	// command is set if it is the wrapper of one.
+	// command is set if the process is a command's wrapper.
 	command atomic.Pointer[command]
 
 	// shell is set if it is a terminal's bash.
@@ -75,8 +75,8 @@ func (k *work) add(more work) {
 // compound matches a line that may do more than run one program.
 var compound = regexp.MustCompile("[;&|<>(`\n]")
 
-// scanProcesses brings ef.processes up to date, and adds what has run since the last
-// scan to ef.work.
+// scanProcesses brings ef.processes up to date, and adds what has run since
+// the last scan to ef.work.
 func (ef *effectFinder) scanProcesses() {
 	shells := map[int]*shell{}
 	for _, s := range ef.shells.all() {
@@ -101,7 +101,7 @@ func (ef *effectFinder) scanProcesses() {
 		case !known && p.parent == nil && p.shell == nil:
 			orphans = append(orphans, p)
 		case p.command.Load() == nil && p.terraform() != nil && seen.Reaped != p.reaped:
-			// A provisioner has come and gone.
+			// Terraform has collected a child, so a provisioner has run.
 			ef.work.replayed = true
 		case busy:
 			ran = append(ran, p)
@@ -124,14 +124,14 @@ func (ef *effectFinder) scanProcesses() {
 		case c != nil:
 			ef.work.commands = append(ef.work.commands, c)
 		case p.shell != nil && all[p.pid] != nil && (p.shell.line == "" || left[p] && !compound.MatchString(p.shell.line)):
-			// Bash has only read keys, or collected the editor that was its whole line.
+			// Bash changed no file: it only read keys, or its whole line was an editor.
 		default:
 			ef.work.replayed = true
 			ef.lineRan = ef.lineRan || !p.belowTerraform()
 		}
 	}
 	for _, p := range orphans {
-		// Its parent has gone unseen, and was one of those that ran.
+		// Its parent ended before it was seen, so go by what else has run.
 		p.unrecorded.Store(!ef.work.replayed)
 	}
 	ef.processes = all

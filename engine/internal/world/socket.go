@@ -43,8 +43,8 @@ func (w *World) accept(socket net.Listener, serve func(*net.UnixConn) error) {
 	}
 }
 
-// serve believes a message only from this very program, running inside this
-// world. Such a caller reports nothing but what it really did.
+// serve answers a helper. It accepts only the labs binary, running inside this
+// world, so a learner's own program cannot report a command that never ran.
 func (w *World) serve(conn *net.UnixConn) error {
 	pid := peer(conn)
 	ancestors := proc.Ancestors(pid)

@@ -111,7 +111,7 @@ func (ss *shells) LeaveEditor(name string, status int, pids []int) {
 		return
 	}
 	for _, pid := range pids {
-		// One that was started by its full path is the real thing.
+		// An editor that was started by its full path is no stand-in, and must be killed.
 		if _, alive := proc.Look(pid); alive && !proc.RunsThisProgram(pid) {
 			_ = syscall.Kill(pid, syscall.SIGTERM)
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// maxEntries is hours of honest work. Past it, the oldest half is dropped.
+	// maxEntries would take a person hours to reach. Past it, the oldest half is dropped.
 	maxEntries = 4000
 	maxText    = 300
 )

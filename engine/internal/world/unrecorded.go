@@ -41,7 +41,7 @@ func (w *World) offerHelper(pid int, argv ...string) {
 	}
 	w.effects.scanProcesses()
 	if p := w.effects.processes[pid]; p != nil {
-		// They do the same in any terminal.
+		// These commands work alike in every terminal, so A will do.
 		w.effects.offerStart(w.shells.named("A"), p, argv, nil)
 		w.look(Event{})
 		w.effects.lineRan = true
@@ -56,7 +56,8 @@ type reply struct {
 	taken atomic.Bool
 }
 
-// offerReply is called before a line's Enter goes to an unrecorded program.
+// offerReply is called before a line's Enter goes to an unrecorded program. It adds
+// an effect for each command at a prompt, which is kept if that command reads the line.
 func (w *World) offerReply(line string, secret bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -90,7 +90,8 @@ func (w *World) Await(ctx context.Context, reached func(Snapshot) bool) (Snapsho
 			w.mu.Unlock()
 		}
 		if measured || snap.atMost() >= Settled {
-			// It may be only a matter of a thread going back to sleep.
+			// The facts may be right already, with a thread yet to fall asleep. Nothing
+			// would announce that, so ask for another look.
 			time.AfterFunc(pause, w.life.wake)
 			pause = min(2*pause, 4*runningPoll)
 		}
