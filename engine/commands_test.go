@@ -45,7 +45,7 @@ func TestEveryWayOfRunningIsRecorded(t *testing.T) {
 	}
 }
 
-func TestTheRecorderTellsNoLies(t *testing.T) {
+func TestTheWrapperTellsNoLies(t *testing.T) {
 	p := newPlayer(t, neverDone)
 	p.hold()
 	pid := strconv.Itoa(p.Status().Lock.Holder.PID)
@@ -168,7 +168,7 @@ func TestLockFacts(t *testing.T) {
 	}
 }
 
-func TestOnlyTheRealRecorderIsBelieved(t *testing.T) {
+func TestOnlyTheRealWrapperIsBelieved(t *testing.T) {
 	p := newPlayer(t, neverDone)
 	p.sh("B", `mkdir ~/fake; printf '#!/bin/sh\nexit 1\n' > ~/fake/terraform; chmod +x ~/fake/terraform; PATH=~/fake:$PATH terraform plan`)
 

@@ -29,7 +29,7 @@ var scratch = regexp.MustCompile(`(^|/)(\.[^/]*\.sw[a-p]|\.sw[a-p]|\.?#[^/]*|491
 
 // Edit writes or removes a file as an editor would, and has that observed.
 func (w *World) Edit(a labs.Action) (err error) {
-	folder := w.layout.folder(a.Under)
+	folder := w.folder(a.Under)
 	if folder == nil {
 		return fmt.Errorf("a lab has no folder %.40q", a.Under)
 	}

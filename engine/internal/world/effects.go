@@ -73,7 +73,7 @@ func (ef *effectFinder) warn(code, subject string) { ef.gaps = append(ef.gaps, G
 // no recorded cause. typing says whether keys were on their way as the look began.
 // It reports whether it found an edit.
 func (ef *effectFinder) addTo(e *Event, requests []checks.Request, typing bool) (edited bool) {
-	for _, s := range ef.shells.all() {
+	for _, s := range ef.shells.allShells() {
 		// A program that has turned off signal keys is full-screen, and not a line editor.
 		if pty, _ := s.current(); s.line != "" && pty.Modes() == (terminal.Modes{}) {
 			if program, ok := s.reader(); ok {
@@ -96,7 +96,7 @@ func (ef *effectFinder) addTo(e *Event, requests []checks.Request, typing bool) 
 		ef.warn(HiddenRequest, requests[n-1].Text)
 	}
 	ef.requestsSeen, ef.lineRanBefore, ef.lineRan = len(requests), ef.lineRan, false
-	if s := ef.shells.named(e.Terminal); s != nil {
+	if s := ef.shells.shellNamed(e.Terminal); s != nil {
 		ef.followLine(s, *e)
 	}
 	if c := e.started; c != nil && c.process != nil {

@@ -126,7 +126,7 @@ func (ss *shells) prompting(s *shell, status string) {
 // Replaced reports whether exec has put a program without the hooks in the
 // place of a terminal's bash, so that its keys are recorded instead of lines.
 func (ss *shells) Replaced(name string) bool {
-	s := ss.named(name)
+	s := ss.shellNamed(name)
 	if s == nil {
 		return false
 	}

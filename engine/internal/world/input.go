@@ -23,14 +23,14 @@ type keyRouter struct {
 	offerReply         func(line string, secret bool)
 	hasRecordedCommand func(group int) bool
 
-	// inFlight counts the keys that have been reported and not yet sent.
-	inFlight atomic.Int32
+	// keysInFlight counts the keys that have been reported and not yet sent.
+	keysInFlight atomic.Int32
 }
 
 // Input sends keys to a terminal. Keys for the shell are not actions: the line
 // that bash makes of them is.
 func (k *keyRouter) Input(name string, keys []byte) {
-	s := k.shells.named(name)
+	s := k.shells.shellNamed(name)
 	if s == nil {
 		return
 	}
@@ -73,7 +73,7 @@ func (k *keyRouter) Input(name string, keys []byte) {
 		default:
 			events = lineEvents(key, line, to)
 		}
-		k.inFlight.Add(int32(len(events)))
+		k.keysInFlight.Add(int32(len(events)))
 		for _, e := range events {
 			e.Terminal, e.Action.In = name, name
 			k.emit(e)
@@ -82,7 +82,7 @@ func (k *keyRouter) Input(name string, keys []byte) {
 			}
 		}
 		_, err := pty.Write(keys[sent:n])
-		if k.inFlight.Add(-int32(len(events))); err != nil {
+		if k.keysInFlight.Add(-int32(len(events))); err != nil {
 			return
 		}
 		keys = keys[n:]
@@ -170,7 +170,7 @@ func (k *keyRouter) passThrough(s *shell, pty *terminal.PTY, key, line string) [
 // one that a program such as tmux has opened.
 func (k *keyRouter) asksForSecret(s *shell) bool {
 	var others []int
-	for _, other := range k.shells.all() {
+	for _, other := range k.shells.allShells() {
 		if _, pid := other.current(); other != s {
 			others = append(others, pid)
 		}

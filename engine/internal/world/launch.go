@@ -21,11 +21,11 @@ import (
 // inside another program. It counts as its terminal's and prints there, but has
 // a PTY of its own. The channel is closed when it has ended.
 func (w *World) Launch(a labs.Action) (<-chan struct{}, error) {
-	s := w.shells.named(a.In)
+	s := w.shellNamed(a.In)
 	if s == nil || !slices.Contains([]string{w.config.Tool.Name, helper.Gate, helper.Cloud}, a.Start[0]) {
 		return nil, errors.New("only the lab's own commands can be started, in one of its terminals")
 	}
-	env := w.layout.environment(s.name)
+	env := w.environment(s.name)
 	for _, entry := range a.Env {
 		if helper.IsSetting(entry) {
 			env = setVariable(env, entry)
@@ -34,8 +34,8 @@ func (w *World) Launch(a labs.Action) (<-chan struct{}, error) {
 	// The command cannot report before its PTY is known.
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	p, err := w.layout.supervisor.Run(supervisor.Command{
-		Path: filepath.Join(w.layout.dir, "bin", a.Start[0]), Args: a.Start, Env: env, Dir: cmp.Or(a.Dir, w.Files.Dir()),
+	p, err := w.supervisor.Run(supervisor.Command{
+		Path: filepath.Join(w.dir, "bin", a.Start[0]), Args: a.Start, Env: env, Dir: cmp.Or(a.Dir, w.Files.Dir()),
 		Cols: w.config.Cols, Rows: w.config.Rows,
 	})
 	if err != nil {
@@ -43,7 +43,7 @@ func (w *World) Launch(a labs.Action) (<-chan struct{}, error) {
 	}
 	pty := terminal.New(p.Master, p.Slave)
 	w.commands.launched[p.Inner] = pty
-	w.life.workers.Go(func() { w.shells.relayUntilDone(s, pty, p) })
+	w.life.workers.Go(func() { w.relayUntilDone(s, pty, p) })
 	return p.Done, nil
 }
 

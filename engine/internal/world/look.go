@@ -33,7 +33,7 @@ func (w *World) look(e Event) Snapshot {
 	}
 	var snap Snapshot
 	if w.failure == nil {
-		typing := w.keyRouter.inFlight.Load() > 0
+		typing := w.keysInFlight.Load() > 0
 		snap.Facts, snap.scriptsBehind, w.failure = w.scripts.withResults(e.Kind, w.facts)
 		// After the facts, so that all that is judged has been recorded.
 		if !w.config.Replay && w.effects.addTo(&e, w.locks.requests, typing) {
@@ -98,7 +98,7 @@ func (w *World) facts() (f checks.Facts, err error) {
 // terminals says what each terminal is at.
 func (w *World) terminals() map[string]Terminal {
 	all := map[string]Terminal{}
-	for _, s := range w.shells.all() {
+	for _, s := range w.allShells() {
 		// In this order, a prompt is never paired with the count from before it.
 		t := Terminal{Prompting: s.atPrompt()}
 		s.mu.Lock()

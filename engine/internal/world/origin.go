@@ -79,7 +79,7 @@ var compound = regexp.MustCompile("[;&|<>(`\n]")
 // the last scan to ef.work.
 func (ef *effectFinder) scanProcesses() {
 	shells := map[int]*shell{}
-	for _, s := range ef.shells.all() {
+	for _, s := range ef.shells.allShells() {
 		_, pid := s.current()
 		shells[pid] = s
 	}

@@ -12,7 +12,7 @@ import (
 
 // MakeWay gives up an Input that a Ctrl-C would have to wait for.
 func (ss *shells) MakeWay(name string) {
-	if s := ss.named(name); s != nil {
+	if s := ss.shellNamed(name); s != nil {
 		if pty, _ := s.current(); pty.Modes().Signals && (s.pasting.Load() || clogged(pty)) {
 			pty.Abandon()
 		}

@@ -64,7 +64,7 @@ func (sp *sampler) forWaiting() (_ sample, blocked bool) {
 	watched, waitsForKeys := map[int]bool{}, map[int]bool{}
 	// starting holds the shells, and the jobs below them that have hardly run.
 	starting := map[int]bool{}
-	for _, s := range sp.shells.all() {
+	for _, s := range sp.shells.allShells() {
 		pty, pid := s.current()
 		watched[pid], waitsForKeys[pid], starting[pid] = true, s.atPrompt(), true
 		for _, p := range s.foreground() {
@@ -98,7 +98,7 @@ func (sp *sampler) forWaiting() (_ sample, blocked bool) {
 // nothing, so such a shell is left out.
 func (sp *sampler) forScripts() sample {
 	foreground, prompting := map[int]bool{}, map[int]bool{}
-	for _, s := range sp.shells.all() {
+	for _, s := range sp.shells.allShells() {
 		_, pid := s.current()
 		prompting[pid] = s.atPrompt()
 		for _, p := range s.foreground() {
@@ -113,7 +113,7 @@ func (sp *sampler) forScripts() sample {
 
 // foregroundSlept reports whether no foreground job ran between two samples.
 func (sp *sampler) foregroundSlept(before, after sample) bool {
-	for _, s := range sp.shells.all() {
+	for _, s := range sp.shells.allShells() {
 		for _, p := range s.foreground() {
 			if then, known := before[p.PID]; !s.atPrompt() && (!known || then != after[p.PID]) {
 				return false
@@ -126,7 +126,7 @@ func (sp *sampler) foregroundSlept(before, after sample) bool {
 // traffic returns how much the terminals have printed, and whether any output, or
 // any input for a shell's prompt, has yet to be read.
 func (sp *sampler) traffic() (printed int, unread bool) {
-	for _, s := range sp.shells.all() {
+	for _, s := range sp.shells.allShells() {
 		pty, _ := s.current()
 		unread = unread || pty.HasOutput() || s.atPrompt() && pty.Unread() > 0
 		printed += s.mark()

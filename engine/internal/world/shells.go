@@ -56,13 +56,13 @@ func (ss *shells) Open(name string) error {
 	return nil
 }
 
-func (ss *shells) named(name string) *shell {
+func (ss *shells) shellNamed(name string) *shell {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	return ss.byName[name]
 }
 
-func (ss *shells) all() []*shell {
+func (ss *shells) allShells() []*shell {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	return slices.Collect(maps.Values(ss.byName))
@@ -177,13 +177,13 @@ func (ss *shells) print(s *shell, p []byte) {
 
 // AtShell reports whether the terminal's bash is at its prompt.
 func (ss *shells) AtShell(name string) bool {
-	s := ss.named(name)
+	s := ss.shellNamed(name)
 	return s != nil && s.atPrompt()
 }
 
 // Resize changes a terminal's size.
 func (ss *shells) Resize(name string, cols, rows int) {
-	if s := ss.named(name); s != nil && cols > 0 && rows > 0 {
+	if s := ss.shellNamed(name); s != nil && cols > 0 && rows > 0 {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.cols, s.rows = cols, rows
@@ -196,7 +196,7 @@ func (ss *shells) Transcript(name string) string { return ss.TranscriptFrom(name
 
 // Printed returns how many bytes a terminal has printed, for TranscriptFrom.
 func (ss *shells) Printed(name string) int {
-	if s := ss.named(name); s != nil {
+	if s := ss.shellNamed(name); s != nil {
 		return s.mark()
 	}
 	return 0
@@ -204,7 +204,7 @@ func (ss *shells) Printed(name string) int {
 
 // TranscriptFrom is Transcript without what was printed before mark.
 func (ss *shells) TranscriptFrom(name string, mark int) string {
-	s := ss.named(name)
+	s := ss.shellNamed(name)
 	if s == nil {
 		return ""
 	}

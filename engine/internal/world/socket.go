@@ -18,7 +18,7 @@ const maxCallers = 256
 func (w *World) open(path string, serve func(*net.UnixConn) error) error {
 	socket, err := net.Listen("unix", path)
 	if err == nil {
-		w.layout.listeners = append(w.layout.listeners, socket)
+		w.listeners = append(w.listeners, socket)
 		w.life.workers.Go(func() { w.accept(socket, serve) })
 	}
 	return err
@@ -48,7 +48,7 @@ func (w *World) accept(socket net.Listener, serve func(*net.UnixConn) error) {
 func (w *World) serve(conn *net.UnixConn) error {
 	pid := peer(conn)
 	ancestors := proc.Ancestors(pid)
-	if !proc.RunsThisProgram(pid) || !slices.Contains(ancestors, w.layout.supervisor.PID()) {
+	if !proc.RunsThisProgram(pid) || !slices.Contains(ancestors, w.supervisor.PID()) {
 		return errors.New("only the lab's own programs may report to it")
 	}
 	m, err := helper.Receive(conn)
@@ -68,11 +68,11 @@ func (w *World) serve(conn *net.UnixConn) error {
 	case kind == helper.MsgCloud:
 		w.offerHelper(pid, append([]string{helper.Cloud}, m[1:]...)...)
 		return w.console(conn, m[1:])
-	case len(m) < 2 || w.shells.named(m[1]) == nil:
+	case len(m) < 2 || w.shellNamed(m[1]) == nil:
 		return errors.New("unknown message or terminal")
 	case kind == helper.MsgEditor && len(m) == 3:
 		defer w.life.wake()
-		return w.serveEditor(conn, w.shells.named(m[1]), pid, m[2])
+		return w.serveEditor(conn, w.shellNamed(m[1]), pid, m[2])
 	}
 	defer w.life.wake()
 	return helper.Send(conn, helper.ReplyOK)

@@ -45,7 +45,7 @@ func (c Config) standIns() []string {
 
 // ExpectStandIns says which programs are not to run in a terminal's next line.
 func (ss *shells) ExpectStandIns(terminal string, names []string) {
-	if s := ss.named(terminal); s != nil {
+	if s := ss.shellNamed(terminal); s != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.expected = names
@@ -60,7 +60,7 @@ func (s *shell) standsIn(program string) bool {
 
 // serveEditor tells a helper that is in an editor's place what to do.
 func (w *World) serveEditor(conn net.Conn, s *shell, pid int, name string) error {
-	switch path := w.layout.find(name); {
+	switch path := w.find(name); {
 	case !w.config.Replay:
 		return w.superviseEditor(conn, s, pid)
 	case path != "" && !s.standsIn(name):
@@ -90,7 +90,7 @@ type standIn struct {
 // FeedsPager reports whether a terminal's job has a program at work beside its
 // editor or pager, other than those that started it.
 func (ss *shells) FeedsPager(name string) bool {
-	s := ss.named(name)
+	s := ss.shellNamed(name)
 	if s == nil {
 		return false
 	}
@@ -106,7 +106,7 @@ func (ss *shells) FeedsPager(name string) bool {
 
 // LeaveEditor ends some of the processes that Editors has returned.
 func (ss *shells) LeaveEditor(name string, status int, pids []int) {
-	s := ss.named(name)
+	s := ss.shellNamed(name)
 	if s == nil {
 		return
 	}
@@ -130,7 +130,7 @@ func (ss *shells) LeaveEditor(name string, status int, pids []int) {
 
 // Editors returns the pids of the editors and pagers in a replayed terminal's foreground.
 func (ss *shells) Editors(name string) (pids []int) {
-	if s := ss.named(name); s != nil {
+	if s := ss.shellNamed(name); s != nil {
 		for _, p := range s.foreground() {
 			if s.standsIn(p.Name) {
 				pids = append(pids, p.PID)

@@ -42,7 +42,7 @@ func (w *World) offerHelper(pid int, argv ...string) {
 	w.effects.scanProcesses()
 	if p := w.effects.processes[pid]; p != nil {
 		// These commands work alike in every terminal, so A will do.
-		w.effects.offerStart(w.shells.named("A"), p, argv, nil)
+		w.effects.offerStart(w.shellNamed("A"), p, argv, nil)
 		w.look(Event{})
 		w.effects.lineRan = true
 	}
@@ -113,7 +113,7 @@ func (w *World) superviseEditor(conn net.Conn, s *shell, pid int) error {
 
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
 	if editor == "" || editor == helper.Editor {
-		editor = filepath.Base(cmp.Or(w.layout.find("editor"), w.layout.find("vi"), w.layout.find("nano"), "vi"))
+		editor = filepath.Base(cmp.Or(w.find("editor"), w.find("vi"), w.find("nano"), "vi"))
 	}
 	if err := helper.Send(conn, helper.ReplyOK, helper.EditorRun, w.config.Bash, "-c", editor+` "$@"`, helper.Editor); err != nil {
 		return err

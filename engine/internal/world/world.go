@@ -122,27 +122,27 @@ func Start(ctx context.Context, c Config) (_ *World, err error) {
 			_ = w.Close()
 		}
 	}()
-	if w.layout.dir, err = supervisor.NameDir(); err != nil {
+	if w.dir, err = supervisor.NameDir(); err != nil {
 		return nil, err
 	}
-	options := supervisor.Options{Dir: w.layout.dir, Isolate: c.Isolate, FirstPID: firstPID}
+	options := supervisor.Options{Dir: w.dir, Isolate: c.Isolate, FirstPID: firstPID}
 	if c.Replay {
 		options.FirstPID = firstReplayPID
 	}
 	if c.Sandbox {
 		options.Sandbox = w.sandbox()
 	}
-	if w.layout.supervisor, err = supervisor.Start(options); err != nil {
+	if w.supervisor, err = supervisor.Start(options); err != nil {
 		return nil, err
 	}
-	if err := w.layout.create(); err != nil {
+	if err := w.create(); err != nil {
 		return nil, fmt.Errorf("prepare the lab's folder (free some space, or set TMPDIR to another disk): %w", err)
 	}
 	permits := func(verb, key string) bool { return w.cloud.Policy().Permits(verb, key) }
-	if err := w.layout.connect(ctx, w.inbox, permits); err != nil {
+	if err := w.connect(ctx, w.inbox, permits); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(w.open(filepath.Join(w.layout.dir, helper.SocketName), w.serve), w.open(w.layout.providerSocket(), w.provide)); err != nil {
+	if err := errors.Join(w.open(filepath.Join(w.dir, helper.SocketName), w.serve), w.open(w.providerSocket(), w.provide)); err != nil {
 		return nil, err
 	}
 	w.life.workers.Go(w.poll)
@@ -153,17 +153,17 @@ func Start(ctx context.Context, c Config) (_ *World, err error) {
 func (w *World) Close() error {
 	w.life.cancel()
 	var err error
-	if w.layout.supervisor != nil {
-		err = w.layout.supervisor.Close()
+	if w.supervisor != nil {
+		err = w.supervisor.Close()
 	}
-	for _, l := range w.layout.listeners {
+	for _, l := range w.listeners {
 		_ = l.Close()
 	}
 	w.life.workers.Wait()
 	if w.Files != nil {
 		_ = w.Files.Close()
 	}
-	return errors.Join(err, supervisor.RemoveDir(w.layout.dir))
+	return errors.Join(err, supervisor.RemoveDir(w.dir))
 }
 
 // EndedError says that the world's supervisor has gone, and everything with it.

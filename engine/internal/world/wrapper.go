@@ -25,8 +25,8 @@ func (w *World) serveWrapper(conn net.Conn, wrapper int, terminalName string, en
 		return err
 	}
 	defer w.life.wake()
-	reply := []string{helper.ReplyOK, w.layout.private(w.config.Tool.Name), w.layout.private(helper.Witness), cloud.Attach(w.layout.providerSocket(), proc.Inner(wrapper))}
-	for _, access := range w.layout.access {
+	reply := []string{helper.ReplyOK, w.private(w.config.Tool.Name), w.private(helper.Witness), cloud.Attach(w.providerSocket(), proc.Inner(wrapper))}
+	for _, access := range w.access {
 		if access.Tag != nil {
 			reply = append(reply, access.Tag(c.ID)...)
 		}
@@ -50,13 +50,13 @@ func (w *World) serveWrapper(conn net.Conn, wrapper int, terminalName string, en
 }
 
 func (w *World) begin(wrapper int, terminalName string, env, argv []string) (*command, error) {
-	s := w.shells.named(terminalName)
+	s := w.shellNamed(terminalName)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch tool := w.config.Tool.Name; {
 	case argv[0] != tool:
 		return nil, fmt.Errorf("this lab is running with %s; type %s, or start it with --tool %s", tool, tool, argv[0])
-	case !w.layout.toolIsReal():
+	case !w.toolIsReal():
 		return nil, fmt.Errorf("the lab's %s has been replaced; retry the scene", tool)
 	case s == nil:
 		return nil, fmt.Errorf("%s has been changed; type exit for a new shell", helper.TerminalVar)
