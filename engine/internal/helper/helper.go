@@ -17,7 +17,7 @@ import (
 const (
 	Gate  = "gate"
 	Cloud = "cloud"
-	// Editor is what EDITOR names in a world.
+	// Editor is what VISUAL names in a world.
 	Editor = "labs-edit"
 	// CI is served by package workflow, since it needs libraries.
 	CI = "ci"

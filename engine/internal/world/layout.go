@@ -155,7 +155,8 @@ func (l *layout) environment(terminal string) []string {
 		// With these, the same commits get the same IDs in a replay.
 		"GIT_AUTHOR_DATE=" + gitDate,
 		"GIT_COMMITTER_DATE=" + gitDate,
-		"EDITOR=" + helper.Editor,
+		// Programs ask these before EDITOR, which stays the learner's to set.
+		"PSQL_EDITOR=" + helper.Editor,
 		"VISUAL=" + helper.Editor,
 		"GIT_MERGE_AUTOEDIT=no",
 		"AWS_EC2_METADATA_DISABLED=true",
@@ -168,9 +169,9 @@ func (l *layout) environment(terminal string) []string {
 	}
 	if l.config.Replay {
 		// The learner's lines may use these, and must not get the grader's.
-		return append(env, "USER=lab", "LOGNAME=lab")
+		return append(env, "USER=lab", "LOGNAME=lab", "EDITOR=vi")
 	}
-	for _, name := range []string{"USER", "LOGNAME", "TZ"} {
+	for _, name := range []string{"USER", "LOGNAME", "EDITOR", "TZ"} {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}

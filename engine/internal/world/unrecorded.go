@@ -111,11 +111,14 @@ func (w *World) superviseEditor(conn net.Conn, s *shell, pid int) error {
 	w.look(Event{})
 	w.mu.Unlock()
 
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
+	// The user's own VISUAL comes first, then EDITOR as the terminal has it now.
+	editor := os.Getenv("VISUAL")
 	if editor == "" || editor == helper.Editor {
-		editor = filepath.Base(cmp.Or(w.find("editor"), w.find("vi"), w.find("nano"), "vi"))
+		editor = `eval "${EDITOR:-` + filepath.Base(cmp.Or(w.find("editor"), w.find("vi"), w.find("nano"), "vi")) + `}" '"$@"'`
+	} else {
+		editor += ` "$@"`
 	}
-	if err := helper.Send(conn, helper.ReplyOK, helper.EditorRun, w.config.Bash, "-c", editor+` "$@"`, helper.Editor); err != nil {
+	if err := helper.Send(conn, helper.ReplyOK, helper.EditorRun, w.config.Bash, "-c", editor, helper.Editor); err != nil {
 		return err
 	}
 	m, err := helper.Receive(conn)

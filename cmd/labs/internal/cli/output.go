@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
-
-	"github.com/statelabs/statelabs/internal/text"
 )
 
 // output is where a result goes: standard output, or the file named by -o.
@@ -76,4 +74,3 @@ func writeJSON(w io.Writer, result any) error {
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(result)
 }
-

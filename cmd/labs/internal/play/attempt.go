@@ -2,7 +2,6 @@ package play
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -92,9 +91,9 @@ func (p *Play) follow(a *attempt) {
 	before := a.status
 	a.status = a.scene.Status()
 	a.passOverSilentSteps()
-	for _, gap := range a.status.Unrecorded[len(before.Unrecorded):] {
+	for _, gap := range a.status.Notices[len(before.Notices):] {
 		if !p.options.Demo {
-			p.notify(NotRecorded, fmt.Sprint(gap))
+			p.notify(NotRecorded, gap.String())
 		}
 	}
 	if now := marks(a.status); !reflect.DeepEqual(now, a.saved) || before.Broken != a.status.Broken {

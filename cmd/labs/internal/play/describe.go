@@ -1,7 +1,6 @@
 package play
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -127,17 +126,13 @@ func (p *Play) describeStep(a *attempt) *Step {
 	for _, c := range status.Checks {
 		// In a drill, a tick beside "no lock is left" would show the lock.
 		check := Check{Label: c.Label, Passed: c.Passed && !blind}
-		if !blind && !predicting && !untried(c) {
+		if !blind && !predicting && !c.Untried {
 			check.Missing = c.Missing
 		}
 		step.Checks = append(step.Checks, check)
 	}
 	return step
 }
-
-var notTried = regexp.MustCompile("^no (request has been made|(command|`.+`) (has run|is under way)( in [AB])?)$")
-
-func untried(c engine.CheckStatus) bool { return notTried.MatchString(c.Missing) }
 
 // describeForm gives a question without anything that depends on its answer.
 func describeForm(all []labs.Question, i int, given string) Question {

@@ -10,16 +10,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 )
 
 const codeKey = "e"
 
 // snippet is code that belongs in a file rather than on a prompt.
 type snippet struct{ title, text string }
-
 
 // snippets returns the code that the lesson shows now, the solution's first.
 func (m *model) snippets() []snippet {

@@ -55,11 +55,10 @@ type retries map[request]refusal
 
 // note returns a line to put before an event that begins another try.
 func (r retries) note(e engine.Event) (line string) {
-	if e.Kind != "request" || e.Command == "" {
+	if e.Code != engine.EventRequest || e.Command == "" {
 		return ""
 	}
-	text, _, _ := strings.Cut(e.Text, " → ")
-	key := request{e.Command, text}
+	key := request{e.Command, e.Request}
 	last := r[key]
 	if gap := e.Seconds - last.seconds; last.tries > 0 && gap >= shortestBackOff {
 		last.tries++
@@ -99,7 +98,7 @@ func inOrder(events []engine.Event) []engine.Event {
 func joinStarts(events []engine.Event) []engine.Event {
 	var joined []engine.Event
 	for _, e := range events {
-		if n := len(joined) - 1; n >= 0 && e.Kind == "start" && joined[n].Terminal == e.Terminal && joined[n].Text == "$ "+e.Text {
+		if n := len(joined) - 1; n >= 0 && e.Code == engine.EventStart && joined[n].Code == engine.EventLine && joined[n].Terminal == e.Terminal && joined[n].Line == e.Line {
 			joined[n].Command = e.Command
 		} else {
 			joined = append(joined, e)
@@ -118,8 +117,8 @@ func (d *document) event(when string, e engine.Event) {
 	}
 	mark, style := d.eventMark(e)
 	text := texts.OneLine(e.Text)
-	if e.Kind == "input" {
-		text = strings.TrimPrefix(text, "$ ")
+	if e.Code == engine.EventLine {
+		text = texts.OneLine(e.Line)
 	}
 	lead := d.faint.Render(when) + who.Render(fmt.Sprintf("%-3s", texts.OneLine(cmp.Or(e.Command, e.Terminal, "-")))) + " "
 	d.add(hang(lead+style.Render(mark)+" ", style.Render(text), d.width)...)
@@ -134,7 +133,7 @@ func (d *document) eventMark(e engine.Event) (string, lipgloss.Style) {
 	case e.Alarming:
 		return "✗", d.bad
 	case e.Kind == "input":
-		return either(strings.HasPrefix(e.Text, "$ "), "$", ">"), d.strong
+		return either(e.Code == engine.EventLine, "$", ">"), d.strong
 	case e.Kind == "start":
 		return "▸", d.text
 	case e.Kind == "end":

@@ -12,12 +12,18 @@ import (
 
 func TestTimelineShowsTheBackOff(t *testing.T) {
 	in := func(command string, seconds float64, kind, text string, alarming bool) engine.Event {
-		return engine.Event{Seconds: seconds, Kind: kind, Terminal: command[:1], Command: command, Text: text, Alarming: alarming}
+		e := engine.Event{Seconds: seconds, Kind: kind, Terminal: command[:1], Command: command, Text: text, Alarming: alarming}
+		if kind == "request" {
+			e.Code, e.Request = engine.EventRequest, "PUT"
+		} else if kind == "start" {
+			e.Code, e.Line = engine.EventStart, text
+		}
+		return e
 	}
 	d := newDocument(newLook(content.Dark), 40)
 	d.timeline([]engine.Event{
 		in("A1", -0.5, "lock", "takes the lease", false),
-		{Seconds: 0.9, Kind: "input", Terminal: "B", Text: "$ tofu plan"},
+		{Seconds: 0.9, Kind: "input", Terminal: "B", Text: "$ tofu plan", Code: engine.EventLine, Line: "tofu plan"},
 		in("B1", 1, "start", "tofu plan", false),
 		in("B1", 1.5, "request", "PUT → 412", true),
 		in("B1", 1.5, "request", "PUT → 412", true),

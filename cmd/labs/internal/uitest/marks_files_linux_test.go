@@ -91,6 +91,13 @@ func TestFilesAreRecordedHoweverTheyChange(t *testing.T) {
 			l.Type("y", enter)
 			l.Prompt(a, "")
 		}},
+		{name: "another EDITOR, set in the lab", lab: "secrets", scene: "git", points: 2, play: func(l learner) {
+			l.Run(a, ignore+"; "+untrack+"; export EDITOR='nano -t'")
+			l.Begin(a, "git commit")
+			l.See(a, "GNU nano")
+			l.Type("Untrack", "\x18")
+			l.Prompt(a, "")
+		}},
 		{name: "an interactive rebase with two editors", lab: "secrets", scene: "git", points: 2, play: func(l learner) {
 			l.Run(a, "touch notes; git add notes; git commit -qm Draft")
 			l.Begin(a, "git rebase -i HEAD~1")
