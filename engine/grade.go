@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/statelabs/statelabs/engine/internal/judge"
 	"github.com/statelabs/statelabs/engine/internal/replay"
 	"github.com/statelabs/statelabs/engine/internal/world"
 )
@@ -83,7 +84,11 @@ func (r *Runner) replayOnce(ctx context.Context, attempt Attempt) (Replay, error
 	if stopped != nil {
 		failed = at
 	}
-	result.Differs = s.player.Compare(attempt, result.Status.Steps, failed)
+	var steps []judge.StepStatus
+	for _, step := range result.Status.Steps {
+		steps = append(steps, judge.StepStatus{ID: step.ID, Points: step.Points, Max: step.Max})
+	}
+	result.Differs = s.player.Compare(replay.Attempt(attempt), steps, failed)
 	timedOut := limited.Err() != nil
 	_ = s.Close()
 	var ended world.EndedError

@@ -156,8 +156,11 @@ func (s *Scene) Status() Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status := Status{
-		Steps: s.judge.Steps(), Broken: s.judge.Broken(), Notices: slices.Clone(s.recorder.Notices()),
+		Broken: s.judge.Broken(), Notices: slices.Clone(s.recorder.Notices()),
 		Lock: s.latest.Facts.Lock(), Commands: s.latest.Facts.Commands, Err: s.latest.Err,
+	}
+	for _, step := range s.judge.Steps() {
+		status.Steps = append(status.Steps, newStepStatus(step))
 	}
 	for _, notice := range status.Notices {
 		status.Unrecorded = append(status.Unrecorded, notice.String())
@@ -178,10 +181,10 @@ func (s *Scene) Facts() checks.Facts { return s.snapshot().Facts }
 func (s *Scene) Attempt() Attempt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	a := Attempt{Scene: s.spec.ID, Version: s.version, Edition: s.edition}
+	a := replay.Attempt{Scene: s.spec.ID, Version: s.version, Edition: s.edition}
 	a.Hints, a.Shown = s.judge.Help()
 	s.recorder.Fill(&a, s.judge.Steps(), s.latest)
-	return a
+	return Attempt(a)
 }
 
 // Do carries out an action as a person at the keyboard would. It returns once

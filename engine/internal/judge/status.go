@@ -6,53 +6,39 @@ import (
 	"github.com/statelabs/statelabs/checks"
 )
 
-// StepStatus is one step's standing.
+// StepStatus has the fields of engine.StepStatus, which describes them.
 type StepStatus struct {
-	ID string `json:"id"`
-	// Observed is set once the checks have held. Questions can be answered,
-	// and predictions have their measurement, from then on.
-	Observed bool `json:"observed"`
-	// Passed is set once the step is observed and its questions are right or closed.
-	Passed bool `json:"passed"`
-	// Points is what it has earned: nothing if its solution was shown, or if a
-	// question closed without the right answer.
-	Points int `json:"points"`
-	Max    int `json:"max"`
-	// Checks, Predictions and Questions follow the step's own order.
-	Checks      []CheckStatus    `json:"checks,omitempty"`
-	Predictions []QuestionStatus `json:"predictions,omitempty"`
-	Questions   []QuestionStatus `json:"questions,omitempty"`
-	// Note explains a harmless wrong move, if one was just made.
-	Note  string `json:"note,omitempty"`
-	Hints int    `json:"hints,omitempty"`
-	Shown bool   `json:"shown,omitempty"`
+	ID          string
+	Observed    bool
+	Passed      bool
+	Points      int
+	Max         int
+	Checks      []CheckStatus
+	Predictions []QuestionStatus
+	Questions   []QuestionStatus
+	Note        string
+	Hints       int
+	Shown       bool
 }
 
-// CheckStatus is one line of a checklist.
+// CheckStatus has the fields of engine.CheckStatus, which describes them.
 type CheckStatus struct {
-	ID      string `json:"id"`
-	Label   string `json:"label"`
-	Passed  bool   `json:"passed"`
-	Missing string `json:"missing,omitempty"`
-	// Code names the failure that Missing puts in words. Untried is set while
-	// nothing has been done about the check. Neither is saved.
-	Code    checks.Code `json:"-"`
-	Untried bool        `json:"-"`
+	ID      string
+	Label   string
+	Passed  bool
+	Missing string
+	Code    checks.Code
+	Untried bool
 }
 
-// QuestionStatus is the standing of a question or a prediction.
+// QuestionStatus has the fields of engine.QuestionStatus, which describes them.
 type QuestionStatus struct {
-	ID string `json:"id"`
-	// Given is the last answer, "" if there is none. For a choice it is the
-	// option's text.
-	Given string `json:"given,omitempty"`
-	// Measured is the right answer in the same form, once the step is observed.
-	Measured string `json:"measured,omitempty"`
-	Right    bool   `json:"right"`
-	// Closed is set when a question that takes one answer takes no more.
-	Closed bool `json:"closed,omitempty"`
-	// Why is the author's explanation of the answer that was given.
-	Why string `json:"why,omitempty"`
+	ID       string
+	Given    string
+	Measured string
+	Right    bool
+	Closed   bool
+	Why      string
 }
 
 // Steps returns each step's standing. The caller may keep and change it.
