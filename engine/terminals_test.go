@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"slices"
+	"context"
 	"strings"
 	"sync"
 	"testing"
@@ -39,8 +39,10 @@ func TestMakeWayLeavesAHiddenTerminalsInputAlone(t *testing.T) {
 	// A terminal cannot hold all this, so the paste lasts until the gate opens.
 	var paste sync.WaitGroup
 	paste.Go(func() { p.world.Input("alice", []byte(strings.Repeat(strings.Repeat("x", 2000)+"\n", 60))) })
-	if _, err := p.world.Await(t.Context(), func(s world.Snapshot) bool {
-		return slices.ContainsFunc(s.Timeline, func(e world.Entry) bool { return e.Code == EventReply })
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	if _, err := p.world.Await(ctx, func(world.Snapshot) bool {
+		return strings.Contains(p.world.Transcript("alice"), "xxxx")
 	}); err != nil {
 		t.Fatal(err)
 	}
