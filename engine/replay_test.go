@@ -147,3 +147,19 @@ func TestADivergedReplayKeepsItsPoints(t *testing.T) {
 		t.Errorf("got %d points, diverged %q, error %v", replay.Status.Points(), replay.Diverged, err)
 	}
 }
+
+func TestAShellThatStartsDuringALookIsStillRecorded(t *testing.T) {
+	p := newPlayer(t, neverDone)
+	go func() {
+		for t.Context().Err() == nil {
+			p.world.Look()
+		}
+	}()
+	var want []string
+	for i := range 15 {
+		p.keys("A", "exit\r", hooked(4*i+3))
+		p.sh("A", "gate open g")
+		want = append(want, "A$ exit", "A$ gate open g")
+	}
+	p.wantRecorded(want...)
+}

@@ -78,6 +78,8 @@ var compound = regexp.MustCompile("[;&|<>(`\n]")
 // scanProcesses brings ef.processes up to date, and adds what has run since
 // the last scan to ef.work.
 func (ef *effectFinder) scanProcesses() {
+	// In this order, a shell that has only just started is known to be one.
+	alive := proc.Descendants(ef.layout.supervisor.PID())
 	shells := map[int]*shell{}
 	for _, s := range ef.shells.allShells() {
 		_, pid := s.current()
@@ -85,7 +87,7 @@ func (ef *effectFinder) scanProcesses() {
 	}
 	before, all := ef.processes, map[int]*process{}
 	var ran, orphans []*process
-	for _, seen := range proc.Descendants(ef.layout.supervisor.PID()) {
+	for _, seen := range alive {
 		p, known := before[seen.PID]
 		if !known {
 			p = &process{pid: seen.PID, parent: all[seen.Parent]}
