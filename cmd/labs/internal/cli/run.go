@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/statelabs/statelabs/internal/text"
+	"github.com/statelabs/statelabs/cmd/labs/internal/class/member"
 	"github.com/statelabs/statelabs/cmd/labs/internal/play"
 	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 	"github.com/statelabs/statelabs/cmd/labs/internal/tui"
+	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -22,20 +25,25 @@ type runOptions struct {
 	targetFlags
 	machine machineFlags
 	join    joinFlags
+	web     webFlags
 	play.Request
 }
 
 func newRun(streams Streams) *cobra.Command {
 	var o runOptions
 	cmd := &cobra.Command{
-		Use:   "run LAB",
+		Use:   "run [LAB]",
 		Short: "Play a lab, from where you left off",
 		Long: `Play a lab in two real terminals, from its first unfinished scene. The tool and the
 backend's server are installed first if need be. Progress is saved at every step.
 
 LAB is a built-in name or a folder. A lab from a folder runs its author's
-commands as you, so the first run asks whether you trust it.`,
+commands as you, so the first run asks whether you trust it.
+
+With --web, play in a browser instead, with the same progress. It prints the link
+to open. With no LAB, that shows the whole course.`,
 		Example: `  labs run locking
+  labs run locking --web
   labs run locking --scene contention
   labs run locking --restart
   labs run on-call --seed 42
@@ -43,37 +51,90 @@ commands as you, so the first run asks whether you trust it.`,
   labs run locking --backend s3 --tool tofu
   labs run locking --backend pg --runtime container
   labs run ./my-lab --tool-path ~/bin/terraform`,
-		Args:              o.join.args,
+		Args:              o.args,
 		ValidArgsFunction: completeOneLab,
-		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), streams, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.web.on {
+				return o.serve(cmd.Context(), streams, args)
+			}
+			return o.run(cmd.Context(), streams, args[0])
+		},
 	}
 	o.add(cmd)
 	o.machine.add(cmd)
 	o.join.add(cmd)
+	o.web.add(cmd)
 	sceneFlag(cmd, &o.Scene, "start at the scene with this `ID`")
 	cmd.Flags().BoolVar(&o.Restart, "restart", false, "start afresh, keeping the old progress as a backup")
 	seedFlag(cmd, &o.Seed, "in a lab that draws its scenes, draw those of this `NUMBER`")
 	return cmd
 }
 
-func (o runOptions) run(ctx context.Context, streams Streams, name string) error {
+// check returns the lab that the flags ask for, once they are known to fit it.
+func (o runOptions) check(name string) (selection, error) {
 	s, err := openOne(name, o.targetFlags)
 	if err != nil {
-		return err
+		return s, err
 	}
 	if err := s.checkScene(o.Scene); err != nil {
-		return err
+		return s, err
 	}
 	if o.Seed != 0 && s.lab.Draw == 0 {
-		return badInput{fmt.Errorf("%s plays all its scenes in order; leave out --seed", s.name)}
+		return s, badInput{fmt.Errorf("%s plays all its scenes in order; leave out --seed", s.name)}
 	}
+	_, err = s.lesson()
+	return s, err
+}
+
+// labRun is one run of a lab, in the terminal or in the browser.
+type labRun struct {
+	*play.Play
+	selection
+	store     *progress.Store
+	attending *member.Member
+}
+
+// open opens a lab. client is nil outside a class.
+func (o runOptions) open(ctx context.Context, s selection, store *progress.Store, client *member.Client, config engine.Config) (labRun, error) {
 	lesson, err := s.lesson()
+	if err != nil {
+		return labRun{}, err
+	}
+	p, err := play.Open(ctx, play.Options{
+		Engine: config, Lesson: lesson, Store: store, Request: o.Request,
+		Others: func() ([]*progress.Store, error) { return progress.All(s.lab) },
+	})
+	if err != nil {
+		return labRun{}, err
+	}
+	r := labRun{p, s, store, attend(client, s, store)}
+	if r.attending != nil {
+		p.Attend(r.attending)
+	}
+	return r, nil
+}
+
+// end closes the play, and says what became of the work.
+func (o runOptions) end(r labRun, w io.Writer) error {
+	closing := r.Close()
+	fmt.Fprint(w, leave(r.attending, r.selection, o.resumeLine(r.selection, r.Sitting())))
+	if err := r.Unsaved(); err != nil {
+		return errors.Join(fmt.Errorf("your latest progress is not saved: %w", err), closing)
+	}
+	if notice := r.store.Notice(); notice != "" {
+		fmt.Fprintln(w, notice)
+	}
+	return closing
+}
+
+func (o runOptions) run(ctx context.Context, streams Streams, name string) error {
+	s, err := o.check(name)
 	if err != nil {
 		return err
 	}
 	if !streams.interactive() {
 		return badInput{errors.New("run needs a terminal for its input and output, with a TERM other than dumb; " +
-			"in a script or CI, use labs test to prove a lab, or labs grade to mark a learner's work")}
+			"add --web to play in a browser, or in a script or CI, use labs test to prove a lab, or labs grade to mark a learner's work")}
 	}
 	if err := s.trust(ctx, streams); err != nil {
 		return err
@@ -86,12 +147,8 @@ func (o runOptions) run(ctx context.Context, streams Streams, name string) error
 	if err != nil {
 		return err
 	}
-
 	meter := newMeter(streams.Err)
-	p, err := play.Open(ctx, play.Options{
-		Engine: o.machine.config(s, meter), Lesson: lesson, Store: store, Request: o.Request,
-		Others: func() ([]*progress.Store, error) { return progress.All(s.lab) },
-	})
+	r, err := o.open(ctx, s, store, client, o.machine.config(s, meter))
 	meter.clear()
 	if err != nil {
 		return err
@@ -99,24 +156,14 @@ func (o runOptions) run(ctx context.Context, streams Streams, name string) error
 	// Loading the whole course takes as long as setting up a scene, so it is put off.
 	next := sync.OnceValue(func() []string { return o.afterwards(s) })
 	fmt.Fprint(streams.Err, localeWarning(os.Getenv))
-	attending := attend(client, s, store)
-	if attending != nil {
-		p.Attend(attending)
+	if err = tui.Run(ctx, r.Play, tui.Options{Next: next, RunLine: func(backend string) string { return o.runLine(s, backend) }}); ctx.Err() != nil {
+		err = nil
 	}
-	err = tui.Run(ctx, p, tui.Options{Next: next, RunLine: func(backend string) string { return o.runLine(s, backend) }})
-	closing := p.Close()
-	fmt.Fprint(streams.Err, leave(attending, s, o.resumeLine(s, p.Sitting())))
-	if err != nil && ctx.Err() == nil {
-		return errors.Join(err, closing)
+	if err = errors.Join(err, o.end(r, streams.Err)); err != nil {
+		return err
 	}
-	if err := p.Unsaved(); err != nil {
-		return errors.Join(fmt.Errorf("your latest progress is not saved: %w", err), closing)
-	}
-	if notice := store.Notice(); notice != "" {
-		fmt.Fprintln(streams.Err, notice)
-	}
-	fmt.Fprintln(streams.Out, o.farewell(s, p.Sitting(), p.View().Score, next))
-	return errors.Join(ctx.Err(), closing)
+	fmt.Fprintln(streams.Out, o.farewell(s, r.Sitting(), r.View().Score, next))
+	return ctx.Err()
 }
 
 // afterwards returns commands to suggest once the selection is finished.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
+	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
 

@@ -4,7 +4,9 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"time"
 
+	"github.com/statelabs/statelabs/cmd/labs/internal/diagram"
 	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 	"github.com/statelabs/statelabs/engine"
 	"github.com/statelabs/statelabs/labs"
@@ -28,6 +30,10 @@ type attempt struct {
 	// saved is the steps as they were last saved, and changed says that they have been.
 	saved   []engine.StepStatus
 	changed bool
+
+	// trace counts its seconds from began.
+	trace diagram.Trace
+	began time.Time
 
 	place
 	demo demoPlace
@@ -56,7 +62,7 @@ func (p *Play) start(sceneID string) {
 	}}
 	p.jobs.add(func() {
 		scene, err := p.runner.Start(ctx, sceneID, display)
-		a.scene = scene
+		a.scene, a.began = scene, time.Now()
 		close(a.started)
 		p.change(func() { p.started(a, err) })
 	})
@@ -90,6 +96,7 @@ func (p *Play) follow(a *attempt) {
 	}
 	before := a.status
 	a.status = a.scene.Status()
+	a.trace.Observe(time.Since(a.began).Seconds(), a.scene.Facts())
 	a.passOverSilentSteps()
 	for _, gap := range a.status.Notices[len(before.Notices):] {
 		if !p.options.Demo {
@@ -115,6 +122,14 @@ func marks(status engine.Status) []engine.StepStatus {
 func (p *Play) save(attempt engine.Attempt, status engine.Status) {
 	p.card.Note(attempt, status)
 	p.store(func(s *progress.Store) error { return s.Save(attempt, status) })
+}
+
+// keepDiagram keeps an attempt's for the debrief, unless the lab still hides it.
+func (p *Play) keepDiagram(a *attempt, done engine.Attempt) {
+	if d := describeWorld(a).Diagram; d != nil {
+		p.card.Illustrate(done, d)
+		p.store(func(s *progress.Store) error { return s.Illustrate(done, d) })
+	}
 }
 
 // store writes in the background. A failure is told once, and the lab goes on.
@@ -149,6 +164,7 @@ func (p *Play) leave() {
 		acted := slices.ContainsFunc(done.Actions, func(action labs.Action) bool { return !action.OnlyWaits() })
 		if acted || a.changed || !reflect.DeepEqual(marks(status), a.saved) {
 			p.save(done, status)
+			p.keepDiagram(a, done)
 		}
 		if p.class != nil {
 			p.class.Update(p.standing())

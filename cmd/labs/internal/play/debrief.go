@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/statelabs/statelabs/cmd/labs/internal/diagram"
 	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 	"github.com/statelabs/statelabs/content"
 	"github.com/statelabs/statelabs/engine"
@@ -15,6 +16,8 @@ import (
 type Debrief struct {
 	// Predictions holds the first guess at each that was made and measured.
 	Predictions []Prediction `json:"predictions,omitempty"`
+	// Diagrams holds that of the best attempt at each scene, by its ID.
+	Diagrams map[string]*diagram.Diagram `json:"diagrams"`
 	// Comparison is nil unless the lab compares backends.
 	Comparison *Comparison     `json:"comparison,omitempty"`
 	Text       content.Section `json:"text"`
@@ -52,6 +55,12 @@ func (p *Play) openDebrief() {
 		}
 	}
 	p.debrief = &Debrief{Text: p.options.Lesson.Debrief, Comparison: Compare(p.card, p.runner.Target(), others)}
+	p.debrief.Diagrams = map[string]*diagram.Diagram{}
+	for _, scene := range p.lab.Scenes {
+		if saved := p.card.Scene(scene.ID); saved.Diagram != nil && saved.Known == nil {
+			p.debrief.Diagrams[scene.ID] = saved.Diagram
+		}
+	}
 	for q, result := range predictions(p.card) {
 		if result.Given != "" && result.Measured != "" {
 			p.debrief.Predictions = append(p.debrief.Predictions, Prediction{q.Ask, q.Compare, result.Given, result.Measured, result.Right})

@@ -127,6 +127,17 @@ func (p *Play) Close() error {
 	return p.runner.Close()
 }
 
+// Flush waits for the saves that are under way, and returns Unsaved.
+func (p *Play) Flush() error {
+	p.mu.Lock()
+	finished := p.jobs.last
+	p.mu.Unlock()
+	if finished != nil {
+		<-finished
+	}
+	return p.Unsaved()
+}
+
 // Unsaved returns why the latest progress is not on disk, or nil if it is.
 func (p *Play) Unsaved() error {
 	p.mu.Lock()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/cmd/labs/internal/diagram"
 	"github.com/statelabs/statelabs/engine"
 )
 
@@ -19,6 +20,8 @@ type World struct {
 	// HasTimeline is set unless the lab hides the timeline. Timeline is in order of time.
 	HasTimeline bool           `json:"has_timeline,omitempty"`
 	Timeline    []engine.Event `json:"timeline,omitempty"`
+	// Diagram is set if HasTimeline is.
+	Diagram *diagram.Diagram `json:"diagram,omitempty"`
 	// Cloud is nil if the lab hides it or has none. ShowCloud asks for it to be always in sight.
 	Cloud     *Cloud `json:"cloud,omitempty"`
 	ShowCloud bool   `json:"show_cloud,omitempty"`
@@ -46,6 +49,7 @@ func describeWorld(a *attempt) World {
 	if w.HasTimeline = !w.LockHidden || a.status.Complete(); w.HasTimeline {
 		// A backend's reports are taken in a moment after they were made.
 		w.Timeline = slices.SortedStableFunc(slices.Values(a.scene.Timeline()), func(a, b engine.Event) int { return cmp.Compare(a.Seconds, b.Seconds) })
+		w.Diagram = a.trace.Diagram(Terminals(), w.Timeline, facts.Commands)
 	}
 	if w.LockHidden || a.status.Err != nil {
 		return w

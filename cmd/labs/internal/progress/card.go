@@ -3,6 +3,7 @@ package progress
 import (
 	"slices"
 
+	"github.com/statelabs/statelabs/cmd/labs/internal/diagram"
 	"github.com/statelabs/statelabs/engine"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -38,6 +39,11 @@ func (c *Card) Scene(id string) Scene { return c.scenes[id] }
 // Note takes in an attempt. It becomes the best unless a better one was made.
 func (c *Card) Note(attempt engine.Attempt, status engine.Status) {
 	c.scenes[attempt.Scene] = c.scenes[attempt.Scene].with(c.lab, attempt, status)
+}
+
+// Illustrate keeps an attempt's diagram, if that attempt is the best.
+func (c *Card) Illustrate(attempt engine.Attempt, d *diagram.Diagram) {
+	c.scenes[attempt.Scene] = c.scenes[attempt.Scene].illustrated(attempt, d)
 }
 
 // Skip marks a scene as passed over.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/statelabs/statelabs/cmd/labs/internal/diagram"
 	"github.com/statelabs/statelabs/engine"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -20,6 +21,8 @@ type Scene struct {
 	// holds the points that the learner was last shown.
 	Known   *int    `json:"known,omitempty"`
 	History History `json:"history,omitzero"`
+	// Diagram shows the best attempt, if the lab did not hide its timeline.
+	Diagram *diagram.Diagram `json:"diagram,omitempty"`
 }
 
 // History sums up every attempt at a scene.
@@ -73,7 +76,14 @@ func (s Scene) with(lab *labs.Lab, attempt engine.Attempt, status engine.Status)
 		s.Known = nil
 	}
 	if Supersedes(status.Points(), s.Points()) || complete && changed {
-		s.Attempt, s.Steps = attempt, status.Steps
+		s.Attempt, s.Steps, s.Diagram = attempt, status.Steps, nil
+	}
+	return s
+}
+
+func (s Scene) illustrated(attempt engine.Attempt, d *diagram.Diagram) Scene {
+	if s.Attempt.ID == attempt.ID {
+		s.Diagram = d
 	}
 	return s
 }

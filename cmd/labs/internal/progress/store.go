@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/statelabs/statelabs/cmd/labs/internal/diagram"
 	"github.com/statelabs/statelabs/engine"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -127,6 +128,11 @@ func (s *Store) Save(attempt engine.Attempt, status engine.Status) error {
 		}
 		*saved = saved.with(s.lab, attempt, status)
 	})
+}
+
+// Illustrate keeps a diagram, as Card.Illustrate does.
+func (s *Store) Illustrate(attempt engine.Attempt, d *diagram.Diagram) error {
+	return s.change(attempt.Scene, func(_ *labs.Sitting, saved *Scene) { *saved = saved.illustrated(attempt, d) })
 }
 
 // Skip marks a scene as passed over.

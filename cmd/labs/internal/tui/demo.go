@@ -17,22 +17,22 @@ func (m *model) presenting() bool { return m.demo() && !m.takenOver }
 
 // demoTakes handles a key if it is the demo's. Any that would type takes over
 // the keyboard, and then has its usual effect.
-func (m *model) demoTakes(key tea.KeyPressMsg) (tea.Cmd, bool) {
+func (m *model) demoTakes(key tea.KeyPressMsg) bool {
 	if !m.presenting() {
-		return nil, false
+		return false
 	}
 	asking := m.scene.Open() != nil
 	// A presenter's remote sends PgDn or the right arrow, and PgUp for back.
 	switch name := key.Keystroke(); {
 	case name == "space" || name == "right" || name == "pgdown" || name == "enter" && (!asking || m.focus != paneLesson):
 		m.advance()
-		return nil, true
+		return true
 	case m.focus != paneLesson && (name == "pgup" || name == "left"):
-		return nil, true
+		return true
 	case m.focus != paneLesson && name != "shift+pgup" && m.scene.terminals[m.focus].Scrolled() == 0, m.typing() && key.Text != "":
 		m.takeOver()
 	}
-	return nil, false
+	return false
 }
 
 func (m *model) takeOver() {

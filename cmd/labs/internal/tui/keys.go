@@ -62,8 +62,8 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	case name == cycleKey:
 		m.cycleFocus()
 	default:
-		if cmd, taken := m.demoTakes(key); taken {
-			return cmd
+		if m.demoTakes(key) {
+			return nil
 		}
 		if m.focus == paneLesson {
 			return m.lessonKey(key)

@@ -59,14 +59,14 @@ func (m *model) drawLesson(f *frame, area image.Rectangle) {
 
 func (m *model) lessonText(width int) *document {
 	p, d := m.scene, newDocument(m.look, width)
-	switch {
-	case p.Phase == play.Failed:
+	switch p.Phase {
+	case play.Failed:
 		d.heading("! The lab could not go on", d.warn)
 		d.gap()
 		d.say("", "This is not your fault, and it costs you no points.", d.text)
 		d.gap()
 		d.say("", p.Why, d.faint)
-	case p.Phase == play.Broken:
+	case play.Broken:
 		d.heading("✗ That ends this attempt", d.bad)
 		d.gap()
 		d.prose(p.Why)
@@ -77,7 +77,7 @@ func (m *model) lessonText(width int) *document {
 		}
 		d.gap()
 		d.say("", "Only the lab's own files were touched. A retry starts the scene afresh.", d.faint)
-	case p.Phase == play.Complete:
+	case play.Complete:
 		m.writeSceneEnd(d)
 	default:
 		m.writeStep(d)

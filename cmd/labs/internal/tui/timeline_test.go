@@ -13,9 +13,10 @@ import (
 func TestTimelineShowsTheBackOff(t *testing.T) {
 	in := func(command string, seconds float64, kind, text string, alarming bool) engine.Event {
 		e := engine.Event{Seconds: seconds, Kind: kind, Terminal: command[:1], Command: command, Text: text, Alarming: alarming}
-		if kind == "request" {
+		switch kind {
+		case "request":
 			e.Code, e.Request = engine.EventRequest, "PUT"
-		} else if kind == "start" {
+		case "start":
 			e.Code, e.Line = engine.EventStart, text
 		}
 		return e

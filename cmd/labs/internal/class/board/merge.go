@@ -45,7 +45,6 @@ func merge(lab *labs.Lab, held, latest submission.Submission, sameRun bool) (car
 	return carried, mayLose
 }
 
-
 // hasPoints reports whether an attempt says what it earned. An older labs sends
 // neither points nor an ID.
 func hasPoints(a engine.Attempt) bool { return a.ID != "" || len(a.Seen) > 0 }

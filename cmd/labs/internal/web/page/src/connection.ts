@@ -1,0 +1,132 @@
+import type { Listing, Output, Reply, Request, State, Update } from "./protocol";
+import { keep, recall } from "./storage";
+import { Value } from "./value";
+
+export type Link = "connecting" | "open" | "lost" | "blocked" | "refused" | "elsewhere" | "ended";
+
+/** The close codes after which the page does not try again by itself. */
+const dismissals: Record<number, Link> = { 4001: "refused", 4002: "elsewhere", 4003: "ended" };
+
+/** The server speaks every 5 s, so this much silence means that the connection is dead. */
+const silenceLimit = 12_000;
+const firstRetry = 250;
+const lastRetry = 3000;
+
+export const link = new Value<Link>("connecting");
+export const state = new Value<State>({});
+export const files = new Value<Listing | undefined>(undefined);
+export const output = new Value<Output | undefined>(undefined);
+
+const tab = Math.random().toString(36).slice(2);
+const waiting = new Map<number, (reply: Reply) => void>();
+let secret = "";
+let socket: WebSocket | undefined;
+let lastID = 0;
+let failures = 0;
+let timer = 0;
+
+/** Takes the secret out of the address bar, where a shared screen would show it. */
+function readSecret(): void {
+  secret = location.hash.slice(1) || (recall<string>("secret") ?? "");
+  if (location.hash && keep("secret", secret)) history.replaceState(null, "", location.pathname);
+}
+
+export function start(): void {
+  readSecret();
+  connect();
+  addEventListener("hashchange", () => {
+    readSecret();
+    connect();
+  });
+}
+
+/** Connects, and takes the lab from any other tab unless only reconnecting. */
+export function connect(reconnecting = false): void {
+  abandon();
+  const own = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
+  socket = own;
+  own.binaryType = "arraybuffer";
+  own.onopen = () => own.send(JSON.stringify({ secret, tab, reconnecting }));
+  own.onclose = (event) => void closed(dismissals[event.code], reconnecting);
+  own.onmessage = (event) => {
+    expectMessage(reconnecting);
+    if (typeof event.data === "string") receive(JSON.parse(event.data));
+    else receiveOutput(event.data);
+  };
+  expectMessage(reconnecting);
+}
+
+function expectMessage(reconnecting: boolean): void {
+  clearTimeout(timer);
+  timer = setTimeout(() => void closed(undefined, reconnecting), silenceLimit);
+}
+
+function abandon(): void {
+  clearTimeout(timer);
+  if (socket) {
+    socket.onopen = socket.onclose = socket.onmessage = null;
+    socket.close();
+    socket = undefined;
+  }
+  for (const [id, answer] of waiting) answer(failure(id));
+  waiting.clear();
+}
+
+async function closed(dismissal: Link | undefined, reconnecting: boolean): Promise<void> {
+  const wasOpen = link.now === "open";
+  abandon();
+  if (dismissal) return link.set(dismissal);
+  failures++;
+  if (wasOpen) link.set("lost");
+  timer = setTimeout(() => connect(reconnecting || wasOpen), Math.min(firstRetry * 2 ** (failures - 1), lastRetry));
+  if (wasOpen) return;
+  const attempt = failures;
+  const reachable = await fetch("check", { headers: { Authorization: `Bearer ${secret}` } }).then(
+    (response) => response.status === 204 || response.status === 401,
+    () => false,
+  );
+  // One failure may be the network's. If plain requests pass and sockets keep failing, something blocks them.
+  if (failures === attempt && link.now !== "open") link.set(reachable && failures > 2 ? "blocked" : "lost");
+}
+
+function receive(update: Update): void {
+  if (update.state) {
+    state.set(update.state);
+    failures = 0;
+    if (link.now !== "open") link.set("open");
+  }
+  if (update.files) files.set(update.files);
+  if (update.reply) {
+    waiting.get(update.reply.id)?.(update.reply);
+    waiting.delete(update.reply.id);
+  }
+}
+
+function receiveOutput(frame: ArrayBuffer): void {
+  const header = new DataView(frame);
+  output.set({
+    terminal: String.fromCharCode(header.getUint8(0)),
+    snapshot: header.getUint8(1) === 1,
+    attempt: header.getUint32(2),
+    data: new Uint8Array(frame, 6),
+  });
+}
+
+function failure(id: number): Reply {
+  return { id, error: "The page is not connected, so that was not done.", file: { text: "", version: "" } };
+}
+
+/** Sends a request about the attempt on screen. It is dropped while disconnected, so no stale key arrives later. */
+export function send(request: Request & { id?: number }): boolean {
+  if (link.now !== "open" || !socket) return false;
+  socket.send(JSON.stringify({ attempt: state.now.view?.scene?.attempt, ...request }));
+  return true;
+}
+
+export function ask(request: Request): Promise<Reply> {
+  const id = ++lastID;
+  return new Promise((resolve) => {
+    if (send({ ...request, id })) waiting.set(id, resolve);
+    else resolve(failure(id));
+  });
+}

@@ -1,0 +1,197 @@
+import { ask } from "./connection";
+import { LockDiagram } from "./diagram";
+import { LabHeader } from "./header";
+import { command, tell } from "./messages";
+import { Prose } from "./prose";
+import type { Choice, Debrief, Result, Texts, View } from "./protocol";
+import { setting, useValue } from "./value";
+import { Inline, plural } from "./words";
+
+const learner = setting("learner", "");
+
+async function download(lab: string): Promise<void> {
+  const reply = await ask({ type: "submission", name: learner.now });
+  if (reply.error) return tell(`No file was made: ${reply.error}`, true);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([reply.file.text], { type: "application/json" }));
+  link.download = `${lab}.json`;
+  link.click();
+}
+
+function HandIn({ lab }: { lab: string }) {
+  const submit = (event: Event) => {
+    event.preventDefault();
+    void download(lab);
+  };
+  return (
+    <form class="card" onSubmit={submit}>
+      <h2>Hand it in</h2>
+      <p class="faint">
+        The file holds what you typed, the files you changed and your answers. Your mark comes from replaying it. To try that
+        replay first, run <code>labs submit</code> in a terminal.
+      </p>
+      <div class="answer">
+        <input
+          type="text"
+          required
+          maxLength={200}
+          aria-label="Your name, as your instructor knows it"
+          placeholder="Your name, as your instructor knows it"
+          value={useValue(learner)}
+          onInput={(event) => learner.set(event.currentTarget.value)}
+        />
+        <button type="submit" class="primary">
+          Download your submission
+        </button>
+      </div>
+    </form>
+  );
+}
+
+function notes(result: Result): string {
+  const unfinished = result.skipped ? "skipped" : "not finished";
+  return [
+    !result.complete && unfinished,
+    result.missed > 0 && `${plural(result.missed, "step")} missed`,
+    result.hints > 0 && plural(result.hints, "hint"),
+    result.shown > 0 && `${plural(result.shown, "solution")} shown`,
+    result.attempts > 1 && plural(result.attempts, "attempt"),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function Predictions({ predictions }: { predictions: NonNullable<Debrief["predictions"]> }) {
+  return (
+    <>
+      <h2>
+        Your predictions: {predictions.filter((prediction) => prediction.right).length} of {predictions.length} held
+      </h2>
+      <table>
+        <thead>
+          <tr>
+            <th>Question</th>
+            <th>You said</th>
+            <th>Measured</th>
+          </tr>
+        </thead>
+        <tbody>
+          {predictions.map((prediction, i) => (
+            <tr key={i}>
+              <td>
+                <Inline text={prediction.ask} />
+              </td>
+              <td class={prediction.right ? "good" : "warn"}>
+                {prediction.right ? "✓" : "≠"} <Inline text={prediction.given} />
+              </td>
+              <td>
+                <Inline text={prediction.measured} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}
+
+function Comparison({ comparison, choice }: { comparison: NonNullable<Debrief["comparison"]>; choice: Choice }) {
+  const unmeasured = comparison.backends.filter(
+    (backend, i) => backend !== choice.backend && comparison.rows.some((row) => !row.cells[i]),
+  );
+  return (
+    <>
+      <h2>Backends, as you measured them</h2>
+      <table>
+        <thead>
+          <tr>
+            <th>What</th>
+            {comparison.backends.map((backend) => (
+              <th key={backend}>{backend}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {comparison.rows.map((row) => (
+            <tr key={row.label}>
+              <td>
+                <Inline text={row.label} />
+              </td>
+              {row.cells.map((cell, i) => (
+                <td key={i}>
+                  <Inline text={cell || "?"} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <div class="row">
+        {unmeasured.map((backend) => (
+          <button type="button" key={backend} onClick={() => command({ type: "open", choice: { ...choice, backend } })}>
+            Play it on {backend}
+          </button>
+        ))}
+      </div>
+    </>
+  );
+}
+
+export function DebriefPage(props: { opened: Choice; view: View; debrief: Debrief; texts: Texts }) {
+  const { opened, view, debrief, texts } = props;
+  const choice = { lab: opened.lab, backend: opened.backend, tool: opened.tool };
+  return (
+    <>
+      <LabHeader view={view} />
+      <main class="page">
+        <div class="column prose">
+          <span class="eyebrow">How it went</span>
+          <h2 class="large">
+            {view.score.points} of {plural(view.score.max, "point")}
+          </h2>
+          {view.lab.seed && <p class="faint">Drawn with seed {view.lab.seed}.</p>}
+          <HandIn lab={view.lab.id} />
+          <h2>Your run</h2>
+          {view.results.map((result) => {
+            const diagram = debrief.diagrams[result.id];
+            return (
+              <div class="card" key={result.id}>
+                <div class="row">
+                  <h3>
+                    <span class={result.complete ? "mark good" : "mark"}>{result.complete ? "✓" : "○"}</span>
+                    {result.title}
+                  </h3>
+                  <span class="statuses faint">{notes(result)}</span>
+                  <strong>
+                    {result.points}/{result.max}
+                  </strong>
+                  <button
+                    type="button"
+                    class={result.points < result.max ? "" : "quiet"}
+                    aria-label={`Play again: ${result.title}`}
+                    onClick={() => command({ type: "open", choice: { ...choice, scene: result.id } })}
+                  >
+                    Play again
+                  </button>
+                </div>
+                {diagram?.bars && <LockDiagram diagram={diagram} title={result.title} />}
+              </div>
+            );
+          })}
+          {view.left_out?.map((left) => (
+            <p class="aside warn" key={left.title}>
+              “{left.title}” is left out, and not counted: {left.why}
+            </p>
+          ))}
+          {debrief.predictions && <Predictions predictions={debrief.predictions} />}
+          {debrief.comparison && <Comparison comparison={debrief.comparison} choice={choice} />}
+          {texts.closing && <h2>To take away</h2>}
+          <Prose nodes={texts.closing} />
+          <button type="button" class="primary" onClick={() => command({ type: "course" })}>
+            Choose the next lab
+          </button>
+        </div>
+      </main>
+    </>
+  );
+}
