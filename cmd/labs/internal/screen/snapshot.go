@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"slices"
 	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -49,7 +50,7 @@ func (s *Screen) Snapshot() []byte {
 
 // writePage writes rows so that they wrap and scroll as they once did, and places the cursor.
 func (s *Screen) writePage(out *strings.Builder, history []row, p page) {
-	rows := append(history[:len(history):len(history)], p.rows...)
+	rows := slices.Concat(history, p.rows)
 	for i, r := range rows {
 		cells := r.unpack(nil)
 		out.WriteString(uv.Line(cells[:min(len(cells), s.cols)]).Render())
