@@ -139,10 +139,18 @@ func (ef *effectFinder) scanProcesses() {
 	ef.processes = all
 }
 
-// hasJobs reports whether anything that a replay runs, other than Terraform, is alive.
+// hasJobs reports whether anything that a replay runs may wake by itself and write
+// a file. Terraform does not count, since each of its steps brings a look, nor does
+// what it started or what waits for it.
 func (ef *effectFinder) hasJobs() bool {
+	waits := map[*process]bool{}
+	for _, c := range ef.commands.live() {
+		for p := c.process; p != nil; p = p.parent {
+			waits[p] = true
+		}
+	}
 	for _, p := range ef.processes {
-		if p.replayed() && p.terraform() == nil && (p.shell == nil || p.shell.line != "") {
+		if p.replayed() && !p.belowTerraform() && !waits[p] && (p.shell == nil || p.shell.line != "") {
 			return true
 		}
 	}
