@@ -10,11 +10,12 @@ ROUNDS        ?= 20
 VERSION       ?=
 PLATFORMS     ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST          ?= dist
+PAGE          := cmd/labs/internal/web/page
 
 SHELL := bash
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: build run tools test test-full bench fuzz lint picture dist clean
+.PHONY: build run page page-tools tools test test-full bench fuzz lint picture dist clean
 .NOTPARALLEL:
 
 # Go knows better than make whether anything changed. With no flag that the
@@ -25,15 +26,24 @@ build:
 run: build
 	@bin/labs run $(LAB)
 
-# The tests also need az, curl and bwrap, which only the system's packages have.
+# The page's bundle is committed, so only a change to the page needs Node.js.
+page: page-tools
+	cd $(PAGE) && node build.js
+
+page-tools: $(PAGE)/node_modules/.package-lock.json
+$(PAGE)/node_modules/.package-lock.json: $(PAGE)/package-lock.json
+	cd $(PAGE) && npm ci --ignore-scripts
+
+# The tests also need az, bwrap and browsers, which only the system's packages have.
 tools: build
 	@.ci/packages
 	bin/labs install --backend all --tool all
 
-test: tools
+test: tools page-tools
 	bin/labs test
 	for backend in azurerm pg s3; do bin/labs test locking --backend $$backend || exit; done
 	.ci/with-tools $(GO) test -timeout 20m ./...
+	cd $(PAGE) && '$(CURDIR)/.ci/with-tools' node --test --test-reporter=spec --test-concurrency=2 test/*.test.js
 
 test-full: tools
 	@.ci/packages full
@@ -45,22 +55,27 @@ test-full: tools
 	.ci/with-tools .ci/soak bin/labs $(LAB) $(ROUNDS)
 
 # Each benchmark prints rows of a table. They take turns, since they share the cores.
-bench: tools
+bench: tools page-tools
 	@bin/labs install --tool-version "$$(sed -n 's/.*pinned: *"\(.*\)".*/\1/p' engine/internal/provision/product.go | head -1)" >&2
 	@printf '%s\n' '| Work | Measured | Baseline | Ratio | Target |' '|---|---|---|---|---|'
 	@set -o pipefail; .ci/with-tools $(GO) test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m \
-		./engine ./cmd/labs/internal/uitest | grep --line-buffered -Ev '^(goos|goarch|pkg|cpu|Benchmark|PASS|ok|$$)'
+		./engine ./cmd/labs/internal/uitest | sed -uE '/^(goos|goarch|pkg|cpu|Benchmark|PASS|ok|$$)/d'
+	@[[ ! Page =~ $(BENCH) ]] || { source .ci/provide && provide ttyd 1.7.7 && cd $(PAGE) && '$(CURDIR)/.ci/with-tools' node test/bench.js; }
 
 fuzz:
 	.ci/fuzz $(FUZZTIME)
 
-lint:
+lint: page-tools
 	$(GO) build ./...
 	$(GO) vet -tags full ./...
 	$(GOLANGCI_LINT) run --build-tags full ./...
 	GO='$(GO)' .ci/released
+	cd $(PAGE) && npm run --silent check
+	built=$$(mktemp -d) && trap 'rm -r "$$built"' EXIT && cd $(PAGE) && node build.js "$$built" && \
+		{ diff -rq "$$built" ../dist || { echo 'The bundle is out of date: run make page' >&2; exit 1; }; }
 
-picture:
+picture: build page-tools
+	cd $(PAGE) && '$(CURDIR)/.ci/with-tools' node test/picture.js '$(CURDIR)/docs/page.png'
 	.ci/with-tools $(GO) test ./cmd/labs/internal/uitest -run README -picture $(CURDIR)/docs/screen.svg
 
 dist:

@@ -28,7 +28,7 @@ type Span struct {
 type Bar struct {
 	Span
 	Lane string `json:"lane"`
-	// Label is its subcommand, and Line all of it.
+	// Label is its subcommand, with -lock=false if it was given that. Line is all of it.
 	Label string `json:"label"`
 	Line  string `json:"line"`
 	// Outcome is "running", "done", "failed", "refused" or "killed".

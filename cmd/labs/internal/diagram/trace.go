@@ -137,6 +137,9 @@ func (t *Trace) bars(events []engine.Event, commands []checks.Command) map[strin
 		if bar == nil {
 			continue
 		}
+		if slices.Contains(c.Args, "-lock=false") {
+			bar.Label += " -lock=false"
+		}
 		if c.Refused() {
 			bar.Outcome = "refused"
 		}

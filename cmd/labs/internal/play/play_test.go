@@ -97,4 +97,8 @@ func TestALateOrSlowViewerGetsASnapshot(t *testing.T) {
 			t.Errorf("after %s, got %d bytes, snapshot %v", c.line, len(output), snapshot)
 		}
 	}
+	terminal.Resize(40, 10)
+	if _, snapshot := feed.Take(); !snapshot {
+		t.Error("a resize brought no snapshot")
+	}
 }

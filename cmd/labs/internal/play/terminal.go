@@ -51,6 +51,13 @@ func (p *Play) Resize(cols, rows int) {
 	}
 }
 
+// StartAt sets the size at which later scenes start, for a viewer that resizes each terminal by itself.
+func (p *Play) StartAt(cols, rows int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.cols, p.rows = cols, rows
+}
+
 func newTerminal(a *attempt, name string, cols, rows int) *Terminal {
 	// Keys typed during set-up wait here, as they would in any terminal.
 	send := func(keys []byte) {
@@ -109,6 +116,10 @@ func (t *Terminal) Resize(cols, rows int) {
 	changed := cols != t.cols || rows != t.rows
 	if t.cols, t.rows = cols, rows; changed {
 		t.Screen.Resize(cols, rows)
+		// No two emulators rewrap alike, and a snapshot on its way is of the old size.
+		for feed := range t.feeds {
+			feed.behind = true
+		}
 	}
 	t.mu.Unlock()
 	if changed {

@@ -46,9 +46,13 @@ func (c *connection) handleTerminal(ctx context.Context, lab *Lab, r request) er
 		}
 	case "attach", "resize":
 		t.Resize(min(max(r.Cols, 2), maxSize), min(max(r.Rows, 1), maxSize))
+		if r.Terminal == play.Terminals()[0] {
+			lab.StartAt(t.Size())
+		}
 		if r.Type == "attach" {
 			c.attach(ctx, r, t)
 		}
+		c.wake()
 	default:
 		return unknown(r)
 	}

@@ -47,7 +47,7 @@ type opening struct {
 }
 
 // Shells start at this size, until a page gives its own.
-const firstCols, firstRows = 80, 24
+const firstCols, firstRows = 52, 24
 
 func newSession(ctx context.Context, o Options) *session {
 	return &session{ctx: ctx, options: o, cancel: func() {}}

@@ -5,7 +5,7 @@ import { useValue } from "./value";
 
 const verdicts: Record<Agreement, [words: string, tone: string]> = {
   in_sync: ["in sync", "faint"],
-  behind: ["in some states", "warn"],
+  behind: ["partial", "warn"],
   state_only: ["state only", "bad"],
   cloud_only: ["cloud only", "bad"],
   drifted: ["drifted", "warn"],
@@ -69,7 +69,7 @@ export function CloudPanel({ cloud }: { cloud: Cloud }) {
       <div class="bar">
         <strong class="statuses">Cloud and state</strong>
         <button type="button" class="quiet" onClick={() => show("Cloud and state", <AllSettings />)}>
-          Settings
+          Details
         </button>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: text that scrolls must take the keyboard */}

@@ -3,10 +3,10 @@ import type { Bar, Diagram, Span } from "./protocol";
 import { barLabel, holdLabel, type Scale, scale } from "./scale";
 import { TerminalName } from "./words";
 
-const rowHeight = 36;
-const barHeight = 20;
+const rowHeight = 32;
+const barHeight = 18;
 /** A bar sits low in its row, under the labels of the marks. */
-const barTop = 14;
+const barTop = 13;
 
 /** Gives each of a lane's bars the first row that is free. */
 function rowsOf(bars: Bar[]): Bar[][] {
@@ -49,6 +49,8 @@ export function LockDiagram({ diagram, title }: { diagram: Diagram; title: strin
   const laneTop = (lane?: string) => rowHeight * rows.findIndex((row) => row.lane === lane) + barTop;
   const lockTop = (state = "") => rowHeight * (rows.length + Math.max(0, states.indexOf(state))) + barTop;
   const height = rowHeight * (rows.length + states.length) + 2;
+  // In a panel that is too short for every lane, the lock's is the one to keep in sight.
+  useLayoutEffect(() => frame.current?.closest(".body")?.scrollTo(0, height), [height]);
   return (
     <div class="diagram">
       <div class="lanes" aria-hidden="true">
@@ -78,7 +80,7 @@ export function LockDiagram({ diagram, title }: { diagram: Diagram; title: strin
                 <line x1={x(hold.from) + 3} x2={x(hold.from) + 3} y1={laneTop(hold.lane) + barHeight} y2={lockTop(hold.state)} />
               )}
               <Box span={hold} y={lockTop(hold.state)} x={x} kind="" />
-              <text x={Math.max(x(hold.from), hold.to === undefined ? width - room : 0) + 7} y={lockTop(hold.state) + 14}>
+              <text x={Math.max(x(hold.from), hold.to === undefined ? width - room : 0) + 7} y={lockTop(hold.state) + 13}>
                 {holdLabel(hold)}
               </text>
             </g>
@@ -93,7 +95,7 @@ export function LockDiagram({ diagram, title }: { diagram: Diagram; title: strin
                   {bar.pauses?.map((pause) => (
                     <Box key={pause.from} span={pause} y={y} x={x} kind={pause.activity} />
                   ))}
-                  <text x={Math.max(x(bar.from), bar.to === undefined ? width - room : 0) + 7} y={y + 14}>
+                  <text x={Math.max(x(bar.from), bar.to === undefined ? width - room : 0) + 7} y={y + 13}>
                     {barLabel(bar)}
                   </text>
                 </g>

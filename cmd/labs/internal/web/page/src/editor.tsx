@@ -90,7 +90,7 @@ export function Editor({ path, stamp }: { path: string; stamp?: string }) {
       </div>
       {conflict && (
         <p class="banner" role="alert">
-          This file has {disk.version ? "changed" : "been deleted"} on disk since you began to edit it.
+          This file has {disk.version ? "changed" : "been deleted"} on disk meanwhile.
           <button type="button" onClick={() => setDraft(path)}>
             Drop my changes
           </button>

@@ -8,7 +8,7 @@ const labelPadding = 14;
 const margin = 10;
 
 export function barLabel(bar: Bar): string {
-  const words = { running: "", done: "", failed: " failed", refused: " refused", killed: " killed" };
+  const words = { running: "", done: "", failed: " exit 1", refused: " refused", killed: " killed" };
   const pause = bar.pauses?.find((pause) => pause.to === undefined);
   const now = pause && { stopped: " stopped", waiting_for_lock: " waiting" }[pause.activity];
   return bar.label + (now ?? words[bar.outcome]);
