@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"sync/atomic"
+	"unicode"
 
 	"github.com/statelabs/statelabs/engine/internal/helper"
 	"github.com/statelabs/statelabs/engine/internal/proc"
@@ -36,7 +37,10 @@ func (k *keyRouter) Input(name string, keys []byte) {
 	}
 	s.typing.Lock()
 	defer s.typing.Unlock()
-	defer k.life.wake()
+	// A character on a prompt changes nothing, and a look would compete with its echo.
+	if !s.echoOnly.Load() || bytes.ContainsFunc(keys, unicode.IsControl) {
+		defer k.life.wake()
+	}
 	pty, pid := s.current()
 	keys = s.admit(pty, keys)
 	defer s.pasting.Store(false)

@@ -56,7 +56,7 @@ export function Lesson({ scene, texts }: { scene: Scene; texts: Texts }) {
   useLayoutEffect(() => void (help && reveal(".help")), [help]);
   // A button that has done its work goes, and must not take the keyboard with it.
   useLayoutEffect(() => {
-    if (document.activeElement === document.body && !getSelection()?.toString()) focusLesson();
+    if (document.activeElement === document.body && !getSelection()?.toString()) focusLesson({ preventScroll: true });
   });
 
   const situation = <Prose nodes={texts.scene} />;

@@ -54,7 +54,7 @@ function Options({ question }: { question: Question }) {
 
 function AnswerBox({ question }: { question: Question }) {
   const [text, setText] = useState("");
-  const lockID = state.now.view?.scene?.lock_id;
+  const lockID = /\bID\b/.test(question.ask) && state.now.view?.scene?.lock_id;
   const submit = (event: Event) => {
     event.preventDefault();
     if (text.trim()) give(question, text.trim());

@@ -8,8 +8,8 @@ export function focusTerminal(name: string): void {
 }
 
 /** Moves to whatever the lesson is waiting for, or else to its text. */
-export function focusLesson(): void {
-  (document.querySelector<HTMLElement>("#lesson [data-wanted]") ?? document.getElementById("lesson"))?.focus();
+export function focusLesson(options?: FocusOptions): void {
+  (document.querySelector<HTMLElement>("#lesson [data-wanted]") ?? document.getElementById("lesson"))?.focus(options);
 }
 
 /** Says how a terminal's last Terraform command stands. */

@@ -5,7 +5,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Learner } from "./learner.js";
 import { Machine } from "./machine.js";
 
-const keys = 150;
+const keys = 500;
 const floods = 5;
 const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
 
@@ -44,6 +44,7 @@ async function measure(terminal, file) {
     // Keys come at a person's pace, and at no fixed point in a frame.
     await pause(40 + Math.random() * 40);
     echoes.push(await time(terminal, letter, letter));
+    if (letter === "z") await l.press("Control", "u");
   }
   await l.press("Control", "u");
   const outputs = [];
