@@ -163,3 +163,17 @@ func TestAShellThatStartsDuringALookIsStillRecorded(t *testing.T) {
 	}
 	p.wantRecorded(want...)
 }
+
+func TestAnEditFoundAsAnEditorStartsLeavesItOpen(t *testing.T) {
+	t.Parallel()
+	r := openRunner(t, `[{id: saved, checks: [{label: saved, file: {path: taken, contains: [message]}}]}]`, onLocal)
+	replayed, err := r.Replay(t.Context(), Attempt{Scene: "test", Actions: []labs.Action{
+		{In: "A", Run: "nano draft; cp draft taken"},
+		{Write: "draft", Text: "template", After: []labs.Moment{{In: "A", At: "busy"}}},
+		{Write: "draft", Text: "message", After: []labs.Moment{{In: "A", At: "editor"}}},
+		{After: []labs.Moment{{In: "A", At: "shell"}}},
+	}})
+	if err != nil || !replayed.Status.Complete() {
+		t.Errorf("%v %s: %+v", err, replayed.Diverged, replayed.Status.Steps)
+	}
+}

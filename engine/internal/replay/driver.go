@@ -142,13 +142,19 @@ func (d *Driver) launch(ctx context.Context, a labs.Action) error {
 // leaveEditor waits until the editor has gone, since its caller may open another.
 func (d *Driver) leaveEditor(ctx context.Context, terminal string, status int) error {
 	open := d.World.Editors(terminal)
-	_, err := d.Await(ctx, "the editor to close", func(world.Snapshot) bool {
+	// A stand-in that waits for the engine's answer looks idle, so only the deadline ends this wait.
+	limited, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
+	snap, err := d.World.Await(limited, func(world.Snapshot) bool {
 		left := !slices.ContainsFunc(d.World.Editors(terminal), func(pid int) bool { return slices.Contains(open, pid) })
 		if !left {
 			d.World.LeaveEditor(terminal, status, open)
 		}
 		return left
 	})
+	if err != nil && snap.Err == nil && ctx.Err() == nil {
+		return stuckError{fmt.Errorf("waited %s for the editor to close", Patience)}
+	}
 	return err
 }
 

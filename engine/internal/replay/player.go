@@ -93,12 +93,17 @@ func (p *Player) catchUp(ctx context.Context, a labs.Action) (world.Snapshot, er
 	}
 	// An action with no moment, such as an edit by an earlier release, follows whatever came before it.
 	overlapped := len(moments) == 0 || slices.ContainsFunc(moments, func(m labs.Moment) bool { return !isLasting(m.At) })
+	left := moments
+	if a.Write+a.Remove != "" {
+		// An edit can be found just as an editor starts or ends, when its terminal is only busy.
+		left = slices.DeleteFunc(slices.Clone(moments), func(m labs.Moment) bool { return m.At == world.AtBusy })
+	}
 	began := time.Now()
 	var arrived time.Time
 	before := p.driver.Latest().Terminals
 	return p.driver.World.Await(ctx, func(snap world.Snapshot) bool {
 		overdue := time.Since(began) > longGrace
-		if p.leaveEditors(snap, moments, overdue) || !overdue && p.watchIsDue(before, snap, moments) {
+		if p.leaveEditors(snap, left, overdue) || !overdue && p.watchIsDue(before, snap, moments) {
 			return false
 		}
 		if slices.ContainsFunc(moments, func(m labs.Moment) bool { return !hasReached(snap.Terminals[m.In], m) }) {
