@@ -84,9 +84,11 @@ func (ef *effectFinder) addTo(e *Event, requests []checks.Request, typing bool) 
 	before := len(ef.found)
 	ef.findEdits()
 	edited = len(ef.found) > before
+	// With a program such as tmux open, a kill is recorded even if a line may have sent it. A second one does nothing.
+	open := slices.ContainsFunc(ef.shells.allShells(), func(s *shell) bool { return s.editor.Load() != nil })
 	for _, c := range ef.commands.all {
 		c.confirmReply()
-		if signal := c.newSignal(); signal != "" && !c.maybeSignalled && !ef.lineRan {
+		if signal := c.newSignal(); signal == "KILL" && open || signal != "" && !c.maybeSignalled && !ef.lineRan {
 			ef.found = append(ef.found, Effect{Action: labs.Action{Signal: signal, To: c.ID}})
 		}
 		c.maybeSignalled = ef.lineRan || typing || e.Kind == Acted || c.maybeSignalled && c.Activity == checks.Running
