@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/statelabs/statelabs/internal/prose"
 	"github.com/statelabs/statelabs/internal/text"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -58,7 +59,7 @@ func namesTerminal(info []string) bool {
 }
 
 func rewriteInline(t labs.Target, markdown string) string {
-	return inlineCode.ReplaceAllStringFunc(markdown, t.Rewrite)
+	return prose.ForTool(t.Tool, inlineCode.ReplaceAllStringFunc(markdown, t.Rewrite))
 }
 
 func (b *body) add(line string) {

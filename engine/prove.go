@@ -108,7 +108,7 @@ func (r *Runner) try(ctx context.Context, t trial) ([]Proof, error) {
 	if t.way != nil {
 		problem, err := s.leadUp(ctx, t.step)
 		if problem == "" && err == nil {
-			problem, err = s.solveBy(ctx, t.step, t.way.Do)
+			problem, err = s.solveBy(ctx, t.step, *t.way)
 		}
 		return []Proof{s.proof(t.step, "also", t.way.Name, problem)}, err
 	}
@@ -151,19 +151,19 @@ func (s *Scene) play(ctx context.Context, actions []labs.Action) (problem string
 }
 
 func (s *Scene) solve(ctx context.Context, i int) (problem string, err error) {
-	return s.solveBy(ctx, i, s.spec.Steps[i].Solution)
+	return s.solveBy(ctx, i, labs.Way{Do: s.spec.Steps[i].Solution})
 }
 
 // solveBy plays a way through a step. Questions that the way does not answer get
 // their measured answers.
-func (s *Scene) solveBy(ctx context.Context, i int, way []labs.Action) (problem string, err error) {
-	if problem, err := s.play(ctx, way); problem != "" || err != nil {
+func (s *Scene) solveBy(ctx context.Context, i int, way labs.Way) (problem string, err error) {
+	if problem, err := s.play(ctx, way.Do); problem != "" || err != nil {
 		return problem, err
 	}
 	s.mu.Lock()
 	step := s.judge.Steps()[i]
 	answers := slices.DeleteFunc(s.judge.RightAnswers(step.ID), func(a labs.Action) bool {
-		return !step.Observed || slices.ContainsFunc(way, func(own labs.Action) bool { return own.Answer == a.Answer })
+		return !step.Observed || slices.ContainsFunc(way.Do, func(own labs.Action) bool { return own.Answer == a.Answer })
 	})
 	s.mu.Unlock()
 	for _, a := range answers {
@@ -177,6 +177,12 @@ func (s *Scene) solveBy(ctx context.Context, i int, way []labs.Action) (problem 
 	}
 	if failing := failures(status.Steps[i]); len(failing) > 0 {
 		return "the solution does not pass: " + describeFailures(failing), nil
+	}
+	switch cautions := status.Steps[i].Cautions; {
+	case way.Cautioned && len(cautions) == 0:
+		return "it passes with no caution", nil
+	case !way.Cautioned && len(cautions) > 0:
+		return fmt.Sprintf("it gets the caution %.80q; if it should, make it a way under also with cautioned: true", cautions[0]), nil
 	}
 	for j, p := range status.Steps[i].Predictions {
 		options := s.spec.Steps[i].Predictions[j].Options

@@ -43,9 +43,11 @@ type StepStatus struct {
 	Predictions []QuestionStatus `json:"predictions,omitempty"`
 	Questions   []QuestionStatus `json:"questions,omitempty"`
 	// Note explains a harmless wrong move, if one was just made.
-	Note  string `json:"note,omitempty"`
-	Hints int    `json:"hints,omitempty"`
-	Shown bool   `json:"shown,omitempty"`
+	Note string `json:"note,omitempty"`
+	// Cautions explain the risky moves that were made, which do not stop it passing.
+	Cautions []string `json:"cautions,omitempty"`
+	Hints    int      `json:"hints,omitempty"`
+	Shown    bool     `json:"shown,omitempty"`
 }
 
 // CheckStatus is one line of a checklist.
@@ -73,6 +75,8 @@ type QuestionStatus struct {
 	Closed bool `json:"closed,omitempty"`
 	// Why is the author's explanation of the answer that was given.
 	Why string `json:"why,omitempty"`
+	// Tries counts the answers that were given.
+	Tries int `json:"tries,omitempty"`
 }
 
 // Notice says that something the learner did cannot be replayed, as a Code and
@@ -107,7 +111,7 @@ func (s Status) Points() int {
 func newStepStatus(s judge.StepStatus) StepStatus {
 	step := StepStatus{
 		ID: s.ID, Observed: s.Observed, Passed: s.Passed, Points: s.Points, Max: s.Max,
-		Note: s.Note, Hints: s.Hints, Shown: s.Shown,
+		Note: s.Note, Cautions: s.Cautions, Hints: s.Hints, Shown: s.Shown,
 	}
 	for _, c := range s.Checks {
 		step.Checks = append(step.Checks, CheckStatus(c))

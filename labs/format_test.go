@@ -23,7 +23,11 @@ func TestFormat1KeepsItsKeysAndVersions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if unused := savedtest.Unused([]*Lab{lab, reworded, course}, "yaml"); len(unused) > 0 {
+	words, err := Open("testdata/format1-words")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if unused := savedtest.Unused([]*Lab{lab, reworded, course, words}, "yaml"); len(unused) > 0 {
 		t.Errorf("no sample has %v; add a sample, and change none", unused)
 	}
 	got := map[string]string{}

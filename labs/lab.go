@@ -74,6 +74,7 @@ type Step struct {
 	Checks      []Check    `yaml:"checks" doc:"What must all be true at one moment."`
 	Questions   []Question `yaml:"questions" doc:"Asked once the checks hold, and marked."`
 	Notes       []Note     `yaml:"notes" doc:"Explanations of wrong moves that do no harm."`
+	Cautions    []Note     `yaml:"cautions" doc:"What to say of risky ways that still pass. It is said again in the debrief."`
 	Hints       []Hint     `yaml:"hints" doc:"Shown one at a time, so go from a nudge to the answer."`
 	Solution    []Action   `yaml:"solution" doc:"A right way. Questions it does not answer are answered from the facts."`
 	Also        []Way      `yaml:"also" doc:"Other right ways, which must pass too."`
@@ -85,6 +86,7 @@ type Check struct {
 	ID               string `yaml:"id" doc:"Its name, for traps and measured answers. The default is its condition's key, such as ran."`
 	When             When   `yaml:"when" doc:"Limits it to some backends or tools."`
 	Label            string `yaml:"label" required:"true" doc:"The checklist's text."`
+	Missing          string `yaml:"missing" doc:"What to say while it has not passed, in place of a sentence made from the condition."`
 	checks.Condition `yaml:",inline"`
 }
 
@@ -105,10 +107,10 @@ type Cue struct {
 	Do   []Action           `yaml:"do" required:"true" doc:"What is then done: run, type or press, in hidden terminals and with no until."`
 }
 
-// Note explains a wrong move while its step is open.
+// Note explains a wrong or risky move.
 type Note struct {
 	When When               `yaml:"when" doc:"Limits it to some backends or tools."`
-	If   []checks.Condition `yaml:"if" required:"true" doc:"The note shows while these all hold."`
+	If   []checks.Condition `yaml:"if" required:"true" doc:"It is shown when these all hold."`
 	Say  string             `yaml:"say" required:"true" doc:"What the learner is told."`
 }
 
@@ -142,10 +144,11 @@ type Option struct {
 
 // Way is another right way through a step.
 type Way struct {
-	Name  string   `yaml:"name" required:"true" doc:"What the way is."`
-	When  When     `yaml:"when" doc:"Limits it to some backends or tools."`
-	Needs []string `yaml:"needs" doc:"Programs without which it cannot be proved, such as az."`
-	Do    []Action `yaml:"do" required:"true" doc:"Its actions, in place of the step's solution."`
+	Name      string   `yaml:"name" required:"true" doc:"What the way is."`
+	When      When     `yaml:"when" doc:"Limits it to some backends or tools."`
+	Needs     []string `yaml:"needs" doc:"Programs without which it cannot be proved, such as az."`
+	Do        []Action `yaml:"do" required:"true" doc:"Its actions, in place of the step's solution."`
+	Cautioned bool     `yaml:"cautioned" doc:"It must get a caution. The solution and the other ways must get none."`
 }
 
 // Trap is a wrong way through a step.
@@ -195,7 +198,7 @@ func (s Scene) Points() int {
 	return total
 }
 
-// Conditions returns those of the scene's cues, rules, checks and notes.
+// Conditions returns those of the scene's cues, rules, checks, notes and cautions.
 func (s Scene) Conditions() []checks.Condition {
 	var all []checks.Condition
 	for _, cue := range s.Cues {
@@ -208,7 +211,7 @@ func (s Scene) Conditions() []checks.Condition {
 		for _, c := range step.Checks {
 			all = append(all, c.Condition)
 		}
-		for _, n := range step.Notes {
+		for _, n := range slices.Concat(step.Notes, step.Cautions) {
 			all = append(all, n.If...)
 		}
 	}

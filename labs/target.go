@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/statelabs/statelabs/internal/backends"
+	"github.com/statelabs/statelabs/internal/prose"
 )
 
 // NoTool is the tool of a lab that needs neither Terraform nor OpenTofu.
@@ -79,7 +80,7 @@ func (l *Lab) For(t Target) *Lab {
 		s.States = l.states(*s, t)
 		s.Setup = t.actions(s.Setup)
 		s.Cues = keep(s.Cues, t, func(c *Cue) When { c.Do = t.actions(c.Do); return c.When })
-		s.Never = keep(s.Never, t, func(r *Rule) When { r.Why = t.Rewrite(r.Why); return r.When })
+		s.Never = keep(s.Never, t, func(r *Rule) When { r.Why = t.tell(r.Why); return r.When })
 		s.Steps = keep(s.Steps, t, t.step)
 		return s.When
 	})
@@ -99,9 +100,12 @@ func (l *Lab) states(s Scene, t Target) []State {
 }
 
 func (t Target) step(s *Step) When {
-	s.Checks = keep(s.Checks, t, func(c *Check) When { c.Label = t.Rewrite(c.Label); return c.When })
-	s.Notes = keep(s.Notes, t, func(n *Note) When { n.Say = t.Rewrite(n.Say); return n.When })
-	s.Hints = keep(s.Hints, t, func(h *Hint) When { h.Text = t.Rewrite(h.Text); return h.When })
+	s.Checks = keep(s.Checks, t, func(c *Check) When {
+		c.Label, c.Missing = t.tell(c.Label), t.tell(c.Missing)
+		return c.When
+	})
+	s.Notes, s.Cautions = keep(s.Notes, t, t.note), keep(s.Cautions, t, t.note)
+	s.Hints = keep(s.Hints, t, func(h *Hint) When { h.Text = t.tell(h.Text); return h.When })
 	s.Traps = keep(s.Traps, t, func(p *Trap) When { p.Do = t.actions(p.Do); return p.When })
 	s.Also = keep(s.Also, t, func(w *Way) When { w.Do = t.actions(w.Do); return w.When })
 	s.Predictions = keep(s.Predictions, t, t.question)
@@ -110,13 +114,25 @@ func (t Target) step(s *Step) When {
 	return s.When
 }
 
+// tell makes a text for the learner name the target's tool, in commands and in prose.
+func (t Target) tell(text string) string { return prose.ForTool(t.Tool, t.Rewrite(text)) }
+
+func (t Target) note(n *Note) When {
+	n.Say = t.tell(n.Say)
+	return n.When
+}
+
 func (t Target) question(q *Question) When {
-	q.Ask, q.Why = t.Rewrite(q.Ask), t.Rewrite(q.Why)
+	q.Ask, q.Why = t.tell(q.Ask), t.tell(q.Why)
 	q.Options = keep(q.Options, t, func(o *Option) When {
-		o.Text, o.Why = t.Rewrite(o.Text), t.Rewrite(o.Why)
+		o.Text, o.Why = t.Rewrite(o.Text), t.tell(o.Why)
 		o.Was = slices.Clone(o.Was)
 		for i, was := range o.Was {
 			o.Was[i] = t.Rewrite(was)
+		}
+		// Earlier work holds the text that says Terraform.
+		if told := t.tell(o.Text); told != o.Text {
+			o.Text, o.Was = told, o.Wordings()
 		}
 		return o.When
 	})

@@ -223,9 +223,11 @@ func (v validator) step(s *Step, rules, questions map[string]bool) {
 	if len(catchers) == 0 && s.ID != "" && !v.doubted[&s.When] && !v.doubted[&s.Checks] && !v.doubted[&s.Questions] {
 		v.problem(v.lines[s], "step %.60s would pass untouched on %s; give it checks or questions", s.ID, v.target.Backend)
 	}
-	for i := range s.Notes {
-		if s.Notes[i].When.Applies(v.target) {
-			v.conditions(s.Notes[i].If)
+	for _, notes := range [][]Note{s.Notes, s.Cautions} {
+		for i := range notes {
+			if notes[i].When.Applies(v.target) {
+				v.conditions(notes[i].If)
+			}
 		}
 	}
 	v.actions(s.Solution, asked, false)

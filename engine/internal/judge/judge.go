@@ -45,6 +45,7 @@ type step struct {
 	verdicts               []checks.Verdict
 	predictions, questions []*question
 	note                   string
+	cautions               []string
 	hints                  int
 	shown                  bool
 }
@@ -153,6 +154,11 @@ func (j *Judge) unused() checks.Facts {
 func (j *Judge) test(s *step) bool {
 	s.observed, s.note = true, ""
 	facts := j.unused()
+	for _, c := range s.Cautions {
+		if !slices.Contains(s.cautions, c.Say) && Holds(c.If, facts, j.since) {
+			s.cautions = append(s.cautions, c.Say)
+		}
+	}
 	for i, c := range s.Checks {
 		if s.verdicts[i] = c.Test(facts, j.since); !s.verdicts[i].Passed {
 			// Explain the failure without what happened in the previous step.

@@ -22,6 +22,8 @@ const maxAnswer = 2000
 type question struct {
 	labs.Question
 	given string
+	// tries counts the answers that were taken.
+	tries int
 	// accepted holds the right answers, once they have been measured.
 	accepted []string
 	measured bool
@@ -48,9 +50,12 @@ func (q *question) measure(value func(string) (string, bool)) {
 }
 
 func (q *question) give(text string) error {
-	err := q.take(text)
-	q.closed = q.closed || q.Once && err == nil
-	return err
+	if err := q.take(text); err != nil {
+		return err
+	}
+	q.tries++
+	q.closed = q.Once
+	return nil
 }
 
 func (q *question) take(text string) error {
@@ -139,7 +144,7 @@ func (q *question) rightAnswer() string {
 }
 
 func (q *question) status() QuestionStatus {
-	s := QuestionStatus{ID: q.ID, Given: q.given, Closed: q.closed}
+	s := QuestionStatus{ID: q.ID, Given: q.given, Closed: q.closed, Tries: q.tries}
 	if !q.measured {
 		return s
 	}

@@ -17,6 +17,7 @@ type StepStatus struct {
 	Predictions []QuestionStatus
 	Questions   []QuestionStatus
 	Note        string
+	Cautions    []string
 	Hints       int
 	Shown       bool
 }
@@ -39,6 +40,7 @@ type QuestionStatus struct {
 	Right    bool
 	Closed   bool
 	Why      string
+	Tries    int
 }
 
 // Steps returns each step's standing. The caller may keep and change it.
@@ -53,10 +55,13 @@ func (j *Judge) Steps() []StepStatus {
 func (s *step) status() StepStatus {
 	st := StepStatus{
 		ID: s.ID, Observed: s.observed, Passed: s.passed(), Max: s.Points,
-		Note: s.note, Hints: s.hints, Shown: s.shown,
+		Note: s.note, Cautions: slices.Clone(s.cautions), Hints: s.hints, Shown: s.shown,
 	}
 	for i, c := range s.Checks {
 		v := s.verdicts[i]
+		if c.Missing != "" && v.Missing != "" {
+			v.Missing = c.Missing
+		}
 		st.Checks = append(st.Checks, CheckStatus{
 			ID: c.ID, Label: c.Label, Passed: v.Passed, Missing: v.Missing,
 			// A step that has not been reached has no verdicts yet.
