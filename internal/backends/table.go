@@ -49,6 +49,7 @@ func All() []Descriptor {
 		},
 		{
 			Name: "s3", Tools: both, TableServer: "dynalite",
+			Clients:    []Client{{"aws", "curl will do instead; to use it on s3, install the AWS CLI"}},
 			References: []string{"host", "user", "secret"},
 			Variables:  []string{"STATE_URL", "BUCKET_URL"},
 			Lock:       Lock{OutlivesHolder: true, Forceable: true, ShowsHolder: true},

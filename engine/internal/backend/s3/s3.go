@@ -72,13 +72,15 @@ func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access,
 	b.Front = front.New(site, a.ask, a.interpret)
 	host, err := front.Listen(site, b.Front)
 	endpoint, key, secret := "http://"+host, site.States[0].Key, rand.Text()
+	files := cliFiles(host)
+	files[".curlrc"] = fmt.Sprintf("user = %s:%s\n", a.keyID, secret)
 	return backend.Access{
 		Block: block,
 		Env: []string{
 			"AWS_ACCESS_KEY_ID=" + a.keyID, "AWS_SECRET_ACCESS_KEY=" + secret, "AWS_REGION=" + region, "AWS_ENDPOINT_URL=" + endpoint,
 			"BUCKET_URL=" + endpoint + "/" + bucket, "STATE_URL=" + endpoint + "/" + bucket + "/" + key,
 		},
-		Files:  map[string]string{".curlrc": fmt.Sprintf("user = %s:%s\n", a.keyID, secret)},
+		Files:  files,
 		Values: map[string]string{"host": host, "user": a.keyID, "secret": secret},
 		Tag:    func(command string) []string { return []string{"TF_APPEND_USER_AGENT=" + agent + command} },
 	}, err
