@@ -60,6 +60,8 @@ type Site struct {
 	// Mint takes a name that the server has made up, such as a snapshot's, so
 	// that a replay can put its own in the place of one that was pasted.
 	Mint func(name string)
+	// Alias, if set, says who a tagged command appears to be.
+	Alias func(command string) Alias
 	// Permits says whether a client may "read", "write" or "delete" a key.
 	Permits func(verb, key string) bool
 }

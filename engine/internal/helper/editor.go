@@ -26,11 +26,11 @@ func isLink(path string) bool {
 // engine can tell its changes from those of the program that called it. In a
 // replay it stands in for any program whose keys were not recorded.
 func editor() int {
-	conn, err := dial(false)
+	conn, err := Dial(false)
 	if err != nil {
 		return fail(err)
 	}
-	reply, err := exchange(conn, MsgEditor, os.Getenv(TerminalVar), baseName(os.Args[0]))
+	reply, err := Exchange(conn, MsgEditor, os.Getenv(TerminalVar), baseName(os.Args[0]))
 	if err != nil {
 		return fail(err)
 	}
@@ -44,7 +44,7 @@ func editor() int {
 			return fail(err)
 		}
 		code, _ := exitCode(wait(child))
-		_, _ = exchange(conn, MsgEnded, strconv.Itoa(code))
+		_, _ = Exchange(conn, MsgEnded, strconv.Itoa(code))
 		return code
 	}
 	if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice == 0 {

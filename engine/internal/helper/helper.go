@@ -1,6 +1,6 @@
 // Package helper holds the small programs that run inside a world: the
 // wrapper that is on PATH under Terraform's name, the gate, the cloud's console,
-// and what stands in an editor's place. Each is the labs binary under another name.
+// ask, and what stands in an editor's place. Each is the labs binary under another name.
 //
 // They start on every command, so they run from init, and the package imports
 // only what Go initialises first. Waiting for main would add the start-up of
@@ -17,6 +17,7 @@ import (
 const (
 	Gate  = "gate"
 	Cloud = "cloud"
+	Ask   = "ask"
 	// Editor is what VISUAL names in a world.
 	Editor = "labs-edit"
 	// CI is served by package workflow, since it needs libraries.
@@ -32,6 +33,12 @@ const (
 	TerminalVar = "LABS_TERMINAL"
 )
 
+// The variables that give a command another Who and an earlier Created in its Lock Info.
+const (
+	WhoVar = "LABS_WHO"
+	AgeVar = "LABS_AGE"
+)
+
 // Places inside a world's folder.
 const (
 	SocketName = "socket"
@@ -45,6 +52,8 @@ const (
 	MsgEnded   = "ended"
 	MsgGate    = "gate"
 	MsgCloud   = "cloud"
+	MsgAsk     = "ask"
+	MsgRuns    = "runs"
 	MsgEditor  = "editor"
 	MsgBlocked = "blocked"
 	ReplyOK    = "ok"
@@ -75,6 +84,8 @@ func program(name string) func() int {
 		return gate
 	case name == Cloud:
 		return console
+	case name == Ask:
+		return colleague
 	case name != CI && isLink(os.Getenv(WorldVar)+"/bin/"+name):
 		return editor
 	}
@@ -100,11 +111,11 @@ func gate() int {
 
 // console has the engine run the cloud command.
 func console() int {
-	conn, err := dial(true)
+	conn, err := Dial(true)
 	if err != nil {
 		return fail(err)
 	}
-	reply, err := exchange(conn, append([]string{MsgCloud}, os.Args[1:]...)...)
+	reply, err := Exchange(conn, append([]string{MsgCloud}, os.Args[1:]...)...)
 	if err != nil {
 		say(os.Stderr, Cloud+": "+err.Error())
 		return 1

@@ -65,7 +65,8 @@ func Receive(r io.Reader) ([]string, error) {
 	return fields, nil
 }
 
-func dial(deadline bool) (*os.File, error) {
+// Dial connects to the engine. With deadline, the wait for each reply is bounded.
+func Dial(deadline bool) (*os.File, error) {
 	world := os.Getenv(WorldVar)
 	if world == "" {
 		return nil, errors.New(WorldVar + " is not set, so this command cannot be recorded; run it with the lab terminal's environment")
@@ -87,7 +88,8 @@ func dial(deadline bool) (*os.File, error) {
 	return os.NewFile(uintptr(fd), SocketName), nil
 }
 
-func exchange(conn *os.File, fields ...string) ([]string, error) {
+// Exchange sends a message, and returns the reply without its first field. A refusal is an error.
+func Exchange(conn *os.File, fields ...string) ([]string, error) {
 	err := Send(conn, fields...)
 	var reply []string
 	if err == nil {
@@ -103,11 +105,21 @@ func exchange(conn *os.File, fields ...string) ([]string, error) {
 }
 
 func ask(deadline bool, fields ...string) error {
-	conn, err := dial(deadline)
+	conn, err := Dial(deadline)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	_, err = exchange(conn, fields...)
+	_, err = Exchange(conn, fields...)
 	return err
+}
+
+// Call is one Exchange, on a connection of its own.
+func Call(fields ...string) ([]string, error) {
+	conn, err := Dial(true)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	return Exchange(conn, fields...)
 }

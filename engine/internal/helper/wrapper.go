@@ -36,11 +36,11 @@ func wrap() int {
 			entries += entry + "\x00"
 		}
 	}
-	conn, err := dial(true)
+	conn, err := Dial(true)
 	if err != nil {
 		return fail(err)
 	}
-	reply, err := exchange(conn, append([]string{MsgRun, os.Getenv(TerminalVar), entries}, argv...)...)
+	reply, err := Exchange(conn, append([]string{MsgRun, os.Getenv(TerminalVar), entries}, argv...)...)
 	if err != nil {
 		return fail(err)
 	}
@@ -70,7 +70,7 @@ func wrap() int {
 	case text = <-stderr:
 	case <-time.After(patience * time.Second): // whatever reads our error output has stalled
 	}
-	_, _ = exchange(conn, MsgEnded, strconv.Itoa(code), strconv.Itoa(int(ended)), strconv.FormatBool(interrupted), text)
+	_, _ = Exchange(conn, MsgEnded, strconv.Itoa(code), strconv.Itoa(int(ended)), strconv.FormatBool(interrupted), text)
 	if ended == syscall.SIGKILL {
 		// Dying the same way makes the shell print "Killed", as it would have.
 		_ = syscall.Kill(os.Getpid(), ended)
@@ -79,9 +79,9 @@ func wrap() int {
 }
 
 // IsSetting reports whether an entry of the environment is one that Terraform
-// or one of its backends reads.
+// or one of its backends reads, or is part of its alias.
 func IsSetting(entry string) bool {
-	for _, prefix := range []string{"TF_", "AWS_", "ARM_", "PG"} {
+	for _, prefix := range []string{"TF_", "AWS_", "ARM_", "PG", WhoVar + "=", AgeVar + "="} {
 		if entry[:min(len(entry), len(prefix))] == prefix {
 			return true
 		}

@@ -103,6 +103,10 @@ func (r *References) toReferences(text string, f checks.Facts, anyCase bool) str
 	for _, name := range append(slices.Sorted(maps.Keys(r.fixed)), "who", "state.lineage") {
 		offer(name)
 	}
+	if r.world.IsAlias(r.who) {
+		// It is the same in a replay, where another lock may have been seen since.
+		delete(refs, r.who)
+	}
 	for _, lock := range f.Locks {
 		if len(lock.Info.ID) >= 32 {
 			offer("lock." + lock.State + ".ID")

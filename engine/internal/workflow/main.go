@@ -36,6 +36,9 @@ func init() {
 	if len(os.Args) == 0 || filepath.Base(os.Args[0]) != helper.CI || os.Getenv(helper.WorldVar) == "" {
 		return
 	}
+	if exit, served := traceRuns(os.Args[1:]); served {
+		syscall.Exit(exit)
+	}
 	if err := command(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "ci:", err)
 		syscall.Exit(1)

@@ -46,7 +46,7 @@ func (l *layout) connect(ctx context.Context, reports *inbox, permits func(verb,
 	files[".gitconfig"] = gitconfig
 	for _, b := range l.backends() {
 		site := backend.Site{
-			Workspace: l.Files, Home: l.Home(), Listen: l.listen, Report: reports.add, Mint: reports.mint,
+			Workspace: l.Files, Home: l.Home(), Listen: l.listen, Report: reports.add, Mint: reports.mint, Alias: l.aliases.of,
 			Permits: permits,
 		}
 		for _, s := range l.config.States {

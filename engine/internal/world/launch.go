@@ -17,12 +17,12 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// Launch starts a Terraform, gate or cloud command that a learner ran from
+// Launch starts one of the lab's own commands that a learner ran from
 // inside another program. It counts as its terminal's and prints there, but has
 // a PTY of its own. The channel is closed when it has ended.
 func (w *World) Launch(a labs.Action) (<-chan struct{}, error) {
 	s := w.shellNamed(a.In)
-	if s == nil || !slices.Contains([]string{w.config.Tool.Name, helper.Gate, helper.Cloud}, a.Start[0]) {
+	if s == nil || !slices.Contains([]string{w.config.Tool.Name, helper.Gate, helper.Cloud, helper.CI, helper.Ask}, a.Start[0]) {
 		return nil, errors.New("only the lab's own commands can be started, in one of its terminals")
 	}
 	env := w.environment(s.name)

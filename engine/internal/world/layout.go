@@ -49,7 +49,7 @@ rebase = false
 pager = cat
 `
 
-// layout is a world's folder, programs, environment and ports. It does not
+// layout is a world's folder, programs, environment and ports. Only its aliases
 // change once the world has started.
 type layout struct {
 	// Files is the learner's folder.
@@ -61,6 +61,7 @@ type layout struct {
 	access     map[backend.Backend]backend.Access
 	// listeners holds the sockets and the backends' ports.
 	listeners []net.Listener
+	aliases   aliases
 }
 
 // Home returns the shells' home folder.
@@ -89,7 +90,7 @@ func (l *layout) create() error {
 		}
 	}
 	links := map[string]string{l.private(helper.Witness): l.config.Bash}
-	onPath := []string{helper.Gate, helper.Cloud, helper.CI}
+	onPath := []string{helper.Gate, helper.Cloud, helper.CI, helper.Ask}
 	if tool := l.config.Tool; tool.Path != "" {
 		// The link's name becomes the process's name, whatever the file is called.
 		links[l.private(tool.Name)] = tool.Path

@@ -70,6 +70,10 @@ func (w *World) serve(conn *net.UnixConn) error {
 		return w.console(conn, m[1:])
 	case len(m) < 2 || w.shellNamed(m[1]) == nil:
 		return errors.New("unknown message or terminal")
+	case kind == helper.MsgAsk:
+		return w.serveAsk(conn, pid, m[1], m[2:])
+	case kind == helper.MsgRuns && len(m) >= 3:
+		return w.serveRuns(conn, pid, m[1], m[2], m[3:])
 	case kind == helper.MsgEditor && len(m) == 3:
 		defer w.life.wake()
 		return w.serveEditor(conn, w.shellNamed(m[1]), pid, m[2])

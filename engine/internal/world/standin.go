@@ -29,7 +29,7 @@ var programName = regexp.MustCompile(`^\w[\w.+-]{0,39}$`)
 
 // canStandIn reports whether a name is a program's, and none of the lab's own.
 func canStandIn(name string) bool {
-	own := append(helper.Tools(), helper.Gate, helper.Cloud, helper.CI, helper.Wrapper, helper.Witness, "bash", "sh")
+	own := append(helper.Tools(), helper.Gate, helper.Cloud, helper.CI, helper.Ask, helper.Wrapper, helper.Witness, "bash", "sh")
 	return programName.MatchString(name) && !slices.Contains(own, name)
 }
 

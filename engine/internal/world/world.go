@@ -72,15 +72,19 @@ type World struct {
 	cloud   cloud.Cloud
 
 	// mu is held for the whole of a look, and guards everything below.
-	mu       sync.Mutex
-	commands *commandList
-	gates    *gates
-	locks    *lockWatcher
-	scripts  *scriptRunner
-	effects  *effectFinder
-	timeline *timeline
-	failure  error
-	latest   Snapshot
+	mu         sync.Mutex
+	commands   *commandList
+	gates      *gates
+	locks      *lockWatcher
+	scripts    *scriptRunner
+	effects    *effectFinder
+	timeline   *timeline
+	runs       []*ciRun
+	colleagues map[string]colleague
+	// inquiries holds what has been asked of CI and of colleagues.
+	inquiries map[string]bool
+	failure   error
+	latest    Snapshot
 	// looked is closed and replaced after every look.
 	looked chan struct{}
 }
@@ -94,6 +98,7 @@ func assemble(ctx context.Context, c Config) *World {
 		commands: &commandList{launched: map[int]*terminal.PTY{}},
 		gates:    &gates{byName: map[string]chan struct{}{}, waiting: map[int]chan struct{}{}},
 	}
+	w.colleagues, w.inquiries = map[string]colleague{}, map[string]bool{}
 	w.inbox = &inbox{life: w.life}
 	w.shells = &shells{
 		layout: w.layout, life: w.life, byName: map[string]*shell{},

@@ -50,6 +50,10 @@ func (w *World) serveWrapper(conn net.Conn, wrapper int, terminalName string, en
 }
 
 func (w *World) begin(wrapper int, terminalName string, env, argv []string) (*command, error) {
+	alias, err := parseAlias(env)
+	if err != nil {
+		return nil, err
+	}
 	s := w.shellNamed(terminalName)
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -75,6 +79,7 @@ func (w *World) begin(wrapper int, terminalName string, env, argv []string) (*co
 		}
 	}
 	w.commands.all = append(w.commands.all, c)
+	w.aliases.set(c.ID, alias)
 	w.look(Event{Kind: Wrapped, Terminal: s.name, started: c})
 	c.LocksAtStart = w.locks.last
 	w.timeline.add(Entry{Code: CodeStart, Line: strings.Join(argv, " ")}, c)

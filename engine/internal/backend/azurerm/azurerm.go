@@ -55,7 +55,7 @@ func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access,
 	if err := b.empty(ctx); err != nil {
 		return backend.Access{}, err
 	}
-	b.Front = front.New(site, b.ask, func(r *http.Request, _ []byte) front.Call { return b.interpret(site, r) })
+	b.Front = front.New(site, b.ask, front.WithAliases(site, b.relabel, func(r *http.Request, _ []byte) front.Call { return b.interpret(site, r) }))
 	proxy, err := serveGateway(site, b.authority.leaf, b.Front)
 	key, ca := site.States[0].Key, filepath.Join(site.Home, caFile)
 	return backend.Access{

@@ -75,7 +75,7 @@ func (r *relay) carry(ctx context.Context, client net.Conn) {
 	}
 	defer upstream.Close()
 	defer context.AfterFunc(ctx, func() { _ = upstream.Close() })()
-	if _, err := upstream.Write(startup); err != nil {
+	if _, err := upstream.Write(r.named(startup, command)); err != nil {
 		return
 	}
 	s := &session{relay: r, caller: backend.Caller{Command: command}, over: make(chan struct{})}

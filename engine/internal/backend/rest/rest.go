@@ -26,7 +26,7 @@ func Start(context.Context, server.Options) (backend.Backend, error) { return &B
 // Reset implements backend.Backend.
 func (b *Backend) Reset(_ context.Context, site backend.Site) (backend.Access, error) {
 	s := &store{password: rand.Text(), states: map[string][]byte{}, locks: map[string][]byte{}}
-	b.Front = front.New(site, s.ask, s.interpret)
+	b.Front = front.New(site, s.ask, front.WithAliases(site, relabel, s.interpret))
 	host, err := front.Listen(site, b.Front)
 	url := "http://" + host + "/" + site.States[0].Key
 	return backend.Access{

@@ -69,7 +69,7 @@ func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access,
 		}
 		a.table = b.table
 	}
-	b.Front = front.New(site, a.ask, a.interpret)
+	b.Front = front.New(site, a.ask, front.WithAliases(site, relabel, a.interpret))
 	host, err := front.Listen(site, b.Front)
 	endpoint, key, secret := "http://"+host, site.States[0].Key, rand.Text()
 	files := cliFiles(host)

@@ -1,0 +1,21 @@
+package pg
+
+import (
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/statelabs/statelabs/engine/internal/backend"
+)
+
+// named gives a command's first message the application_name that it would have had without its tag.
+func (r *relay) named(message []byte, command string) []byte {
+	name := r.site.AliasOf(backend.Caller{Command: command}).Application
+	var startup pgproto3.StartupMessage
+	if name == "" || startup.Decode(message[4:]) != nil {
+		return message
+	}
+	startup.Parameters["application_name"] = name
+	if named, err := startup.Encode(nil); err == nil {
+		return named
+	}
+	return message
+}
