@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/statelabs/statelabs/engine/internal/backend"
+	"github.com/statelabs/statelabs/engine/internal/backend/fault"
 	"github.com/statelabs/statelabs/engine/internal/workspace"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -46,7 +47,7 @@ func newBareScript(t testing.TB, lab *labs.Lab, scene labs.Scene, b backend.Back
 	s := &bareScript{t: t, dir: files.Dir(), jobs: map[string]*bareJob{}, closers: []io.Closer{files}}
 	state := backend.Address{Key: lab.State}
 	access, err := b.Reset(t.Context(), backend.Site{
-		Workspace: files, Home: home, States: []backend.Address{state},
+		Workspace: files, Home: home, States: []backend.Address{state}, Faults: &fault.Set{},
 		Report: func(backend.Event) {}, Mint: func(string) {}, Permits: func(string, string) bool { return true },
 		Listen: func() (net.Listener, error) {
 			l, err := net.Listen("tcp", "127.0.0.1:0")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/engine/internal/backend/fault"
 	"github.com/statelabs/statelabs/engine/internal/workspace"
 )
 
@@ -64,6 +65,10 @@ type Site struct {
 	Alias func(command string) Alias
 	// Permits says whether a client may "read", "write" or "delete" a key.
 	Permits func(verb, key string) bool
+	// Faults are the ways in which the backend must misbehave.
+	Faults *fault.Set
+	// Delay keeps a caller at a gate. It reports whether that opened before gone was closed.
+	Delay func(caller Caller, gate string, gone <-chan struct{}) bool
 }
 
 // Access is how a scene's terminals reach the backend.

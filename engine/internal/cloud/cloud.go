@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/statelabs/statelabs/checks"
+	"github.com/statelabs/statelabs/engine/internal/backend/fault"
 )
 
 // Limits, each far above what a lesson uses.
@@ -92,8 +93,17 @@ type Cloud struct {
 	// objects and policy are replaced and never changed, so they can be shared.
 	objects checks.Objects
 	policy  checks.Policy
-	// holds has a channel for each object whose creation waits until it is closed.
-	holds map[string]chan struct{}
+	// holds are by the object whose creation they keep waiting.
+	holds map[string]hold
+
+	faults fault.Set
+}
+
+// hold keeps a creation waiting until released is closed. A firm one does so even
+// after Terraform has been interrupted, like a call that a provider cannot cancel.
+type hold struct {
+	released chan struct{}
+	firm     bool
 }
 
 // Objects returns what exists. It must not be changed.
@@ -163,32 +173,37 @@ func (c *Cloud) delete(object string) error {
 
 func notFound(object string) error { return fmt.Errorf("%s does not exist", object) }
 
-func (c *Cloud) hold(object string) error {
+func (c *Cloud) hold(object string, firm bool) error {
+	if _, err := kindOf(object); err != nil {
+		return err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.holds) >= maxObjects {
 		return fmt.Errorf("%d objects can be held; release some", maxObjects)
 	}
 	if c.holds == nil {
-		c.holds = map[string]chan struct{}{}
+		c.holds = map[string]hold{}
 	}
-	if c.holds[object] == nil {
-		c.holds[object] = make(chan struct{})
+	released := c.holds[object].released
+	if released == nil {
+		released = make(chan struct{})
 	}
+	c.holds[object] = hold{released, firm}
 	return nil
 }
 
 func (c *Cloud) release(object string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if held := c.holds[object]; held != nil {
-		close(held)
+	if h, held := c.holds[object]; held {
+		close(h.released)
 		delete(c.holds, object)
 	}
 }
 
-// held returns what a creation waits for, or nil.
-func (c *Cloud) held(object string) chan struct{} {
+// held returns what a creation waits for, or the zero value.
+func (c *Cloud) held(object string) hold {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.holds[object]

@@ -17,19 +17,26 @@ const usage = `The practice cloud's console. It knows nothing of Terraform or it
   cloud create TYPE.NAME SETTING=VALUE...
   cloud set TYPE.NAME SETTING=VALUE...
   cloud delete TYPE.NAME
-  cloud hold TYPE.NAME       make its creation slow,
-  cloud release TYPE.NAME    until this
-  cloud policy               what may be done to the backend's keys
-  cloud allow|deny read|write|delete PATTERN`
+  cloud hold [--firm] TYPE.NAME   make its creation slow (firm: despite Ctrl-C),
+  cloud release TYPE.NAME         until this
+  cloud policy                    what may be done to the backend's keys
+  cloud allow|deny read|write|delete PATTERN
+  cloud fault                     how to make the backend misbehave`
 
-// Console runs the cloud command, and returns what it prints.
-func (c *Cloud) Console(args []string) (string, error) {
+// Console runs the cloud command, and returns what it prints. hidden is set for a
+// caller in a terminal that the learner cannot see, such as the set-up's.
+func (c *Cloud) Console(args []string, hidden bool) (string, error) {
 	if len(args) == 0 {
 		return usage, nil
 	}
 	switch verb, rest := args[0], args[1:]; {
-	case verb == "help" || verb == "-h" || verb == "--help":
+	case asksForHelp(verb):
 		return usage, nil
+	case verb == "fault":
+		return c.fault(rest, hidden)
+	case verb == "hold" && (len(rest) == 1 || len(rest) == 2 && rest[0] == "--firm"):
+		object := rest[len(rest)-1]
+		return "Creating " + object + " now lasts until: cloud release " + object, c.hold(object, len(rest) == 2)
 	case verb == "list" && len(rest) == 0:
 		return c.list(slices.Sorted(maps.Keys(c.Objects()))), nil
 	case verb == "policy" && len(rest) == 0:
@@ -39,11 +46,13 @@ func (c *Cloud) Console(args []string) (string, error) {
 		return c.describePolicy(), err
 	case (verb == "create" || verb == "set") && len(rest) > 1:
 		return c.write(verb, rest[0], rest[1:])
-	case slices.Contains([]string{"show", "delete", "hold", "release"}, verb) && len(rest) == 1:
+	case slices.Contains([]string{"show", "delete", "release"}, verb) && len(rest) == 1:
 		return c.on(verb, rest[0])
 	}
 	return "", errors.New("that is not one of its commands\n" + usage)
 }
+
+func asksForHelp(word string) bool { return word == "help" || word == "-h" || word == "--help" }
 
 func (c *Cloud) write(verb, object string, pairs []string) (string, error) {
 	values := map[string]string{}
@@ -71,8 +80,6 @@ func (c *Cloud) on(verb, object string) (string, error) {
 	switch verb {
 	case "delete":
 		return "Deleted " + object + ".", c.delete(object)
-	case "hold":
-		return "Creating " + object + " now lasts until: cloud release " + object, c.hold(object)
 	case "release":
 		c.release(object)
 		return "Released " + object + ".", nil
@@ -101,7 +108,7 @@ func (c *Cloud) list(names []string) string {
 				lines[i] += " " + s.name + "=" + value
 			}
 		}
-		if c.held(name) != nil {
+		if c.held(name).released != nil {
 			lines[i] += " (still being created)"
 		}
 	}

@@ -57,12 +57,16 @@ type Session struct {
 	mu sync.Mutex
 	// waiting has the hold of each creation that waits.
 	waiting []chan struct{}
+	// outlasted is set once a firm hold has ignored Terraform's request to stop.
+	outlasted bool
+	// closed is closed with the connection.
+	closed chan struct{}
 }
 
 // Connect prepares a session, which tells report of each change that it tries.
 func (c *Cloud) Connect(conn *net.UnixConn, report func(request string, err error)) (*Session, error) {
 	raw, err := conn.SyscallConn()
-	return &Session{cloud: c, conn: newWatchedConn(conn, raw), report: report}, err
+	return &Session{cloud: c, conn: newWatchedConn(conn, raw), report: report, closed: make(chan struct{})}, err
 }
 
 // Serve returns once the connection has closed.
@@ -70,6 +74,7 @@ func (s *Session) Serve() {
 	silence()
 	server := grpc.NewServer(grpc.MaxConcurrentStreams(maxCalls), grpc.UnaryInterceptor(survive))
 	defer server.Stop()
+	defer close(s.closed)
 	plugin := tf6server.GRPCProviderPlugin{Name: Source, GRPCProvider: providerserver.NewProtocol6(s)}
 	if plugin.GRPCServer(nil, server) == nil {
 		_ = server.Serve(single.Listen(s.conn, nil))
@@ -79,8 +84,8 @@ func (s *Session) Serve() {
 // survive makes a fault in the provider one failed call, not the end of the lab.
 func survive(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (resp any, err error) {
 	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("the practice cloud cannot do this: %v", fault)
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the practice cloud cannot do this: %v", cause)
 		}
 	}()
 	return handle(ctx, req)
@@ -88,24 +93,42 @@ func survive(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handle grpc.
 
 func (s *Session) wait(ctx context.Context, object string) error {
 	hold := s.cloud.held(object)
-	if hold == nil {
+	if hold.released == nil {
 		return nil
 	}
 	s.mu.Lock()
-	s.waiting = append(s.waiting, hold)
+	s.waiting = append(s.waiting, hold.released)
 	s.mu.Unlock()
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		i := slices.Index(s.waiting, hold)
+		i := slices.Index(s.waiting, hold.released)
 		s.waiting = slices.Delete(s.waiting, i, i+1)
 	}()
 	select {
-	case <-hold:
+	case <-hold.released:
 		return nil
 	case <-ctx.Done():
+	}
+	if !hold.firm {
 		return ctx.Err()
 	}
+	s.mu.Lock()
+	s.outlasted = true
+	s.mu.Unlock()
+	select {
+	case <-hold.released:
+		return nil
+	case <-s.closed:
+		return ctx.Err()
+	}
+}
+
+// Outlasted reports whether a firm hold has ignored Terraform's request to stop.
+func (s *Session) Outlasted() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.outlasted
 }
 
 // Activity reports whether a creation is held, and whether Terraform is owed

@@ -38,8 +38,8 @@ func (w *World) provide(conn *net.UnixConn) error {
 }
 
 // console serves the cloud command.
-func (w *World) console(conn net.Conn, args []string) error {
-	output, err := w.cloud.Console(args)
+func (w *World) console(conn net.Conn, ancestors []int, args []string) error {
+	output, err := w.cloud.Console(args, w.inHiddenTerminal(ancestors))
 	if len(args) > 0 {
 		// Settings are left out, since one may be a password.
 		words := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.Contains(arg, "=") })
@@ -49,6 +49,15 @@ func (w *World) console(conn net.Conn, args []string) error {
 		return err
 	}
 	return helper.Send(conn, helper.ReplyOK, output)
+}
+
+// inHiddenTerminal reports whether a process with these ancestors is beneath the
+// shell of a terminal that the learner cannot see. Those have lower-case names.
+func (w *World) inHiddenTerminal(ancestors []int) bool {
+	return slices.ContainsFunc(w.allShells(), func(s *shell) bool {
+		_, pid := s.current()
+		return s.name == strings.ToLower(s.name) && slices.Contains(ancestors, pid)
+	})
 }
 
 func (w *World) reportCloud(command, request string, err error) {

@@ -1,7 +1,6 @@
 package world
 
 import (
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -31,13 +30,16 @@ type command struct {
 	lastSignal     string
 	reply          *reply
 	// mark is how much its terminal had printed when it started.
-	mark  int
-	gates []chan struct{}
+	mark int
+	// gates are those that its processes wait at, and delays those that its requests do.
+	gates, delays []chan struct{}
 	// sessions are its connections to the practice cloud.
 	sessions []*cloud.Session
 	// stopping is set once it has been interrupted. It may still be blocked at
 	// its prompt or gate, but is on its way out.
 	stopping bool
+	// stoppingNow is set by a second Ctrl-C, after which it waits for nothing.
+	stoppingNow bool
 	// abandoned is set when the wrapper died before it could report.
 	abandoned bool
 	// stopped and lostLock are set once the timeline has said so.
@@ -107,10 +109,12 @@ func (c *command) activity(holds bool) checks.Activity {
 	case c.abandoned || p.Dead:
 	case asleep && p.Stopped:
 		return checks.Stopped
+	case asleep && c.stopping && !served && c.outlastsInterrupt():
+		return checks.AtGate
 	case c.stopping || served:
 	case asleep && reading:
 		return checks.AtPrompt
-	case asleep && (held || slices.ContainsFunc(c.gates, func(g chan struct{}) bool { return !isOpen(g) })):
+	case asleep && (held || anyClosed(c.gates) || anyClosed(c.delays)):
 		return checks.AtGate
 	case c.Queued() && !holds && !c.Held && exists && (asleep || c.Activity == checks.Waiting):
 		return checks.Waiting

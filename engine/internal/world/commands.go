@@ -63,7 +63,9 @@ func (w *World) interrupt(group int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, c := range w.commands.all {
-		c.stopping = c.stopping || c.live() && c.group == group
+		if c.live() && c.group == group {
+			c.stopping, c.stoppingNow = true, c.stopping
+		}
 	}
 }
 

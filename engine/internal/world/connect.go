@@ -38,17 +38,16 @@ func (l *layout) backends() []backend.Backend {
 // Access returns how the terminals reach one of the states' backends.
 func (l *layout) Access(b backend.Backend) backend.Access { return l.access[b] }
 
-// connect resets the backends, and gives the home folder their files.
-func (l *layout) connect(ctx context.Context, reports *inbox, permits func(verb, key string) bool) error {
+// connect resets the backends, and gives the home folder their files. Each
+// backend's site starts as a copy of shared.
+func (l *layout) connect(ctx context.Context, shared backend.Site) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	files := l.startupFiles()
 	files[".gitconfig"] = gitconfig
 	for _, b := range l.backends() {
-		site := backend.Site{
-			Workspace: l.Files, Home: l.Home(), Listen: l.listen, Report: reports.add, Mint: reports.mint, Alias: l.aliases.of,
-			Permits: permits,
-		}
+		site := shared
+		site.Workspace, site.Home, site.Listen, site.Alias = l.Files, l.Home(), l.listen, l.aliases.of
 		for _, s := range l.config.States {
 			if s.Backend == b {
 				site.States = append(site.States, s.Address)

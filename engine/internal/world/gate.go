@@ -3,6 +3,9 @@ package world
 import (
 	"net"
 	"slices"
+
+	"github.com/statelabs/statelabs/engine/internal/backend"
+	"github.com/statelabs/statelabs/engine/internal/cloud"
 )
 
 // maxGates is far more than a scene needs, and stops a loop from making more.
@@ -58,6 +61,47 @@ func (w *World) serveGate(conn net.Conn, pid int, ancestors []int, verb, name st
 		i := slices.Index(c.gates, gate)
 		c.gates = slices.Delete(c.gates, i, i+1)
 	}
+}
+
+// delay keeps a command's request to a backend at a gate, and so the command too.
+// It reports whether the gate opened before the sender or the world had gone.
+func (w *World) delay(caller backend.Caller, name string, gone <-chan struct{}) bool {
+	w.mu.Lock()
+	gate, c := w.gates.use("wait", name), w.commands.byCaller(caller)
+	if c == nil {
+		w.mu.Unlock()
+		return true
+	}
+	c.delays = append(c.delays, gate)
+	w.mu.Unlock()
+	defer func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		i := slices.Index(c.delays, gate)
+		c.delays = slices.Delete(c.delays, i, i+1)
+	}()
+
+	w.life.wake()
+	select {
+	case <-gate:
+		return true
+	case <-gone:
+	case <-w.life.ctx.Done():
+	}
+	return false
+}
+
+// outlastsInterrupt reports whether a command has taken in one interrupt, and
+// still waits for something that an interrupt does not end.
+func (c *command) outlastsInterrupt() bool {
+	held, _ := c.inCloud()
+	waits := held && slices.ContainsFunc(c.sessions, (*cloud.Session).Outlasted) ||
+		anyClosed(c.delays) && c.shell.printedSince(c.mark, "Interrupt received")
+	return waits && !c.stoppingNow && !c.shell.printedSince(c.mark, "Two interrupts received")
+}
+
+func anyClosed(gates []chan struct{}) bool {
+	return slices.ContainsFunc(gates, func(gate chan struct{}) bool { return !isOpen(gate) })
 }
 
 func isOpen(gate chan struct{}) bool {

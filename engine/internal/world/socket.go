@@ -67,7 +67,7 @@ func (w *World) serve(conn *net.UnixConn) error {
 		return w.awaitBlocked(conn, pid, m[1])
 	case kind == helper.MsgCloud:
 		w.offerHelper(pid, append([]string{helper.Cloud}, m[1:]...)...)
-		return w.console(conn, m[1:])
+		return w.console(conn, ancestors, m[1:])
 	case len(m) < 2 || w.shellNamed(m[1]) == nil:
 		return errors.New("unknown message or terminal")
 	case kind == helper.MsgAsk:

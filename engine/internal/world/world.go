@@ -144,7 +144,8 @@ func Start(ctx context.Context, c Config) (_ *World, err error) {
 		return nil, fmt.Errorf("prepare the lab's folder (free some space, or set TMPDIR to another disk): %w", err)
 	}
 	permits := func(verb, key string) bool { return w.cloud.Policy().Permits(verb, key) }
-	if err := w.connect(ctx, w.inbox, permits); err != nil {
+	site := backend.Site{Report: w.inbox.add, Mint: w.inbox.mint, Permits: permits, Faults: w.cloud.Faults(), Delay: w.delay}
+	if err := w.connect(ctx, site); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(w.open(filepath.Join(w.dir, helper.SocketName), w.serve), w.open(w.providerSocket(), w.provide)); err != nil {

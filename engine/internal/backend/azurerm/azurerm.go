@@ -92,7 +92,8 @@ func (b *Backend) interpret(site backend.Site, r *http.Request) front.Call {
 	}
 	summary := strings.Join(strings.Fields(strings.Join([]string{r.Method, blob, query.Get("comp"), r.Header.Get("X-Ms-Lease-Action"), duration(r)}, " ")), " ")
 	return front.Call{
-		Caller: callerOf(r), Summary: summary, ReadOnly: front.Reads(r), Key: blob, Deny: deny,
+		Caller: callerOf(r), Summary: summary, ReadOnly: front.Reads(r), Key: blob, Refuse: refusal,
+		Deny: refusal(http.StatusForbidden, "AuthorizationPermissionMismatch", "The policy does not allow this."),
 		Serve: func(reply *front.Response, r *http.Request) {
 			if leavesTheLab(r) {
 				http.Error(reply, "this lab has only https://"+host+", and copies only whole blobs, from an address with no SAS", http.StatusForbidden)
@@ -122,11 +123,13 @@ func duration(r *http.Request) string {
 	}
 }
 
-func deny(reply *front.Response, _ *http.Request) {
-	reply.Status, reply.Code = http.StatusForbidden, "AuthorizationPermissionMismatch"
-	reply.Header().Set("Content-Type", "application/xml")
-	reply.Header().Set("X-Ms-Error-Code", reply.Code)
-	fmt.Fprintf(reply, "<Error><Code>%s</Code><Message>The policy does not allow this.</Message></Error>", reply.Code)
+func refusal(status int, code, message string) func(*front.Response, *http.Request) {
+	return func(reply *front.Response, _ *http.Request) {
+		reply.Status, reply.Code = status, code
+		reply.Header().Set("Content-Type", "application/xml")
+		reply.Header().Set("X-Ms-Error-Code", reply.Code)
+		fmt.Fprintf(reply, "<Error><Code>%s</Code><Message>%s</Message></Error>", code, message)
+	}
 }
 
 // leavesTheLab reports whether a request is for another host, or is a kind of

@@ -1,5 +1,6 @@
 // Package front stands between a scene and a backend that speaks HTTP. It
-// bounds what is sent, reports each request, and keeps a backend.Watch current.
+// bounds what is sent, applies the policy and the faults, reports each request,
+// and keeps a backend.Watch current.
 package front
 
 import (
@@ -60,6 +61,13 @@ type Call struct {
 	// it where the policy forbids it.
 	Key  string
 	Deny func(*Response, *http.Request)
+	// Refuse makes an error in the service's own form, for a fault to answer with.
+	Refuse func(status int, code, message string) func(*Response, *http.Request)
+	// LacksID is set for an unlock that could name its lock, and does not.
+	LacksID bool
+
+	// lost is set if a fault keeps the answer from the caller.
+	lost bool
 }
 
 // Front serves one scene.
@@ -104,16 +112,20 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("a request can carry %d MB", backend.MaxState>>20), http.StatusRequestEntityTooLarge)
 		return
 	}
-	// A server finishes what it has been sent, even if the sender is killed.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), backend.Patience)
-	defer cancel()
-	r = r.WithContext(ctx)
 	r.Body = io.NopCloser(bytes.NewReader(body))
 
 	call, reply := f.interpret(r, body), &Response{Status: http.StatusOK, Fields: http.Header{}}
 	if call.Key != "" && !f.site.Permits(verb(r), call.Key) {
 		call.ReadOnly, call.Serve = true, call.Deny
 	}
+	if !f.meetFaults(&call, r) {
+		hangUp()
+	}
+	// A server finishes what it has been sent, even if the sender is killed.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), backend.Patience)
+	defer cancel()
+	r = r.WithContext(ctx)
+
 	switch {
 	case call.ReadOnly:
 		f.serve(call, reply, r)
@@ -121,6 +133,9 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(reply, fmt.Sprintf("a scene can store %d MB; retry the scene", maxStored>>20), http.StatusForbidden)
 	default:
 		f.Change(call.Caller, func() { f.serve(call, reply, r) })
+	}
+	if call.lost {
+		hangUp()
 	}
 	for name, values := range reply.Fields {
 		// Go capitalises names, and az then finds no metadata.
@@ -136,22 +151,26 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (f *Front) serve(call Call, reply *Response, r *http.Request) {
 	defer func() {
 		// An emulator's own fault is one failed request, not the end of the lab.
-		if fault := recover(); fault != nil {
+		if cause := recover(); cause != nil {
 			*reply = Response{Fields: http.Header{}}
-			http.Error(reply, fmt.Sprint("the emulator cannot do this: ", fault), http.StatusNotImplemented)
+			http.Error(reply, fmt.Sprint("the emulator cannot do this: ", cause), http.StatusNotImplemented)
 		}
-		if call.Summary == "" {
-			return
+		kind, outcome := backend.Served, strings.TrimSpace(fmt.Sprintf("%d %.60s", reply.Status, reply.Code))
+		if call.lost || reply.Blocked || reply.Status >= 400 && reply.Status != http.StatusNotFound {
+			kind = backend.Refused
 		}
-		e := backend.Event{Kind: backend.Served, Caller: call.Caller}
-		if reply.Blocked || reply.Status >= 400 && reply.Status != http.StatusNotFound {
-			e.Kind = backend.Refused
+		if call.lost {
+			outcome += ", answer lost"
 		}
-		e.Request = fmt.Sprintf("%.200s", call.Summary)
-		e.Outcome = strings.TrimSpace(fmt.Sprintf("%d %.60s", reply.Status, reply.Code))
-		f.site.Report(e)
+		f.report(call, kind, outcome)
 	}()
 	call.Serve(reply, r)
+}
+
+func (f *Front) report(call Call, kind backend.EventKind, outcome string) {
+	if call.Summary != "" {
+		f.site.Report(backend.Event{Kind: kind, Caller: call.Caller, Request: fmt.Sprintf("%.200s", call.Summary), Outcome: outcome})
+	}
 }
 
 // Reads reports whether a request's method changes nothing.

@@ -60,10 +60,9 @@ func (s *store) ask(_ context.Context, state backend.Address) (backend.Lock, []b
 func (s *store) interpret(r *http.Request, body []byte) front.Call {
 	key := strings.TrimPrefix(r.URL.Path, "/")
 	user, password, _ := r.BasicAuth()
-	call := front.Call{Summary: r.Method + " " + key, ReadOnly: front.Reads(r), Key: key}
-	call.Deny = func(reply *front.Response, _ *http.Request) {
-		http.Error(reply, "denied by policy", http.StatusForbidden)
-	}
+	call := front.Call{Summary: r.Method + " " + key, ReadOnly: front.Reads(r), Key: key, Refuse: refusal}
+	call.Deny = refusal(http.StatusForbidden, "", "denied by policy")
+	call.LacksID = r.Method == "UNLOCK" && backend.ParseInfo(body).ID == ""
 	if user != anonymous {
 		call.Caller.Command = user
 	}
@@ -77,6 +76,11 @@ func (s *store) interpret(r *http.Request, body []byte) front.Call {
 		reply.Body.Write(text)
 	}
 	return call
+}
+
+// refusal leaves the code out, since the protocol has only statuses.
+func refusal(status int, _, message string) func(*front.Response, *http.Request) {
+	return func(reply *front.Response, _ *http.Request) { http.Error(reply, message, status) }
 }
 
 // serve makes the two choices that the protocol leaves to a server. An UNLOCK

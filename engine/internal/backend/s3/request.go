@@ -29,18 +29,21 @@ type failure struct {
 
 func (a *account) interpret(r *http.Request, body []byte) front.Call {
 	key := strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/"+bucket), "/")
-	call := front.Call{Summary: r.Method + " " + key, ReadOnly: front.Reads(r), Serve: a.serveS3, Key: key}
-	call.Deny = refusal("AccessDenied", fmt.Sprintf("User: arn:aws:iam::111122223333:user/lab is not authorized to perform: %s on resource: arn:aws:s3:::%s/%s", action(r), bucket, key))
+	call := front.Call{Summary: r.Method + " " + key, ReadOnly: front.Reads(r), Serve: a.serveS3, Key: key, Refuse: refusal}
+	call.Deny = refusal(http.StatusForbidden, "AccessDenied", fmt.Sprintf("User: arn:aws:iam::111122223333:user/lab is not authorized to perform: %s on resource: arn:aws:s3:::%s/%s", action(r), bucket, key))
 	operation, forTable := strings.CutPrefix(r.Header.Get("X-Amz-Target"), dynamoAPI)
+	if forTable {
+		call.Refuse = dynamoRefusal
+	}
 	if m := tagged.FindStringSubmatch(r.UserAgent()); m != nil {
 		call.Caller.Command = m[1]
 	}
 	switch {
 	case !a.knows(r):
-		call.ReadOnly, call.Serve = true, refusal("InvalidAccessKeyId", "The access key is not this lab's.")
+		call.ReadOnly, call.Serve = true, refusal(http.StatusForbidden, "InvalidAccessKeyId", "The access key is not this lab's.")
 	case forTable && a.table == nil:
 		call.Summary, call.ReadOnly = "DynamoDB "+operation, true
-		call.Serve = dynamoRefusal("ResourceNotFoundException", "Requested resource not found")
+		call.Serve = dynamoRefusal(http.StatusBadRequest, "ResourceNotFoundException", "Requested resource not found")
 	case forTable:
 		a.table.interpret(&call, operation, body)
 	case r.URL.Path == "/" && bytes.Contains(body, []byte("Action=GetCallerIdentity")):
@@ -88,9 +91,9 @@ func (a *account) serveS3(reply *front.Response, r *http.Request) {
 	}
 }
 
-func refusal(code, message string) func(*front.Response, *http.Request) {
+func refusal(status int, code, message string) func(*front.Response, *http.Request) {
 	return func(reply *front.Response, _ *http.Request) {
-		reply.Status, reply.Code = http.StatusForbidden, code
+		reply.Status, reply.Code = status, code
 		reply.Header().Set("Content-Type", "application/xml")
 		_ = xml.NewEncoder(reply).Encode(failure{Code: code, Message: message})
 	}

@@ -110,13 +110,13 @@ func (t *table) interpret(call *front.Call, operation string, body []byte) {
 		call.ReadOnly = true
 	case "PutItem", "UpdateItem", "DeleteItem":
 	default:
-		call.ReadOnly, call.Serve = true, dynamoRefusal("AccessDeniedException", "This lab allows only reading and writing items.")
+		call.ReadOnly, call.Serve = true, dynamoRefusal(http.StatusBadRequest, "AccessDeniedException", "This lab allows only reading and writing items.")
 	}
 }
 
-func dynamoRefusal(code, message string) func(*front.Response, *http.Request) {
+func dynamoRefusal(status int, code, message string) func(*front.Response, *http.Request) {
 	return func(reply *front.Response, _ *http.Request) {
-		reply.Status, reply.Code = http.StatusBadRequest, code
+		reply.Status, reply.Code = status, code
 		reply.Header().Set("Content-Type", "application/x-amz-json-1.0")
 		fmt.Fprintf(reply, `{"__type":"com.amazonaws.dynamodb.v20120810#%s","message":%q}`, code, message)
 	}
