@@ -31,6 +31,8 @@ type Command struct {
 	Args     []string
 	PID      int
 	Activity Activity
+	// Background is set while it is stopped and its shell has the terminal back.
+	Background bool
 	// Exit is the status that a shell reports: 128+n after signal n.
 	Exit int
 	// Signal names the signal that ended it, such as "KILL".

@@ -35,29 +35,32 @@ type Ran struct {
 type Alive struct {
 	Invocation `yaml:",inline"`
 	Is         []Activity `yaml:"is" enum:"prompt,gate,waiting_for_lock,stopped" required:"true" doc:"What it is doing: any of these."`
+	Background *bool      `yaml:"background" doc:"Whether it is stopped and its shell has taken the terminal back, as after Ctrl-Z."`
 }
 
 const (
-	noneRan        Code = "command.none_ran"
-	noneRunning    Code = "command.none_running"
-	wrongTerminal  Code = "command.terminal"
-	flagAbsent     Code = "command.flag_absent"
-	flagPresent    Code = "command.flag_present"
-	notEnded       Code = "command.not_ended"
-	wrongActivity  Code = "command.activity"
-	wrongLockID    Code = "command.wrong_lock_id"
-	rightLockID    Code = "command.right_lock_id"
-	wrongSignal    Code = "command.signal"
-	interrupted    Code = "command.interrupted"
-	notInterrupted Code = "command.not_interrupted"
-	queued         Code = "command.queued"
-	notQueued      Code = "command.not_queued"
-	refused        Code = "command.refused"
-	notRefused     Code = "command.not_refused"
-	wrongExit      Code = "command.exit"
-	heldLock       Code = "command.held"
-	neverHeldLock  Code = "command.not_held"
-	wrongError     Code = "command.error"
+	noneRan         Code = "command.none_ran"
+	noneRunning     Code = "command.none_running"
+	wrongTerminal   Code = "command.terminal"
+	flagAbsent      Code = "command.flag_absent"
+	flagPresent     Code = "command.flag_present"
+	notEnded        Code = "command.not_ended"
+	wrongActivity   Code = "command.activity"
+	inBackground    Code = "command.background"
+	notInBackground Code = "command.not_background"
+	wrongLockID     Code = "command.wrong_lock_id"
+	rightLockID     Code = "command.right_lock_id"
+	wrongSignal     Code = "command.signal"
+	interrupted     Code = "command.interrupted"
+	notInterrupted  Code = "command.not_interrupted"
+	queued          Code = "command.queued"
+	notQueued       Code = "command.not_queued"
+	refused         Code = "command.refused"
+	notRefused      Code = "command.not_refused"
+	wrongExit       Code = "command.exit"
+	heldLock        Code = "command.held"
+	neverHeldLock   Code = "command.not_held"
+	wrongError      Code = "command.error"
 )
 
 func (w Invocation) matchesName(c Command) bool {
@@ -208,9 +211,14 @@ func givesLockID(c Command, f Facts) bool {
 func (w *Alive) test(f Facts, _ int) Verdict {
 	live := slices.DeleteFunc(slices.Clone(f.Commands), func(c Command) bool { return c.Activity == Ended })
 	return w.search(live, noneRunning, func(c Command) Verdict {
-		if slices.Contains(w.Is, c.Activity) {
-			return pass()
+		switch {
+		case !slices.Contains(w.Is, c.Activity):
+			return fail(wrongActivity, Values{Want: lines(w.Is), Got: string(c.Activity)})
+		case isTrue(w.Background) && !c.Background:
+			return fail(notInBackground, Values{})
+		case isFalse(w.Background) && c.Background:
+			return fail(inBackground, Values{})
 		}
-		return fail(wrongActivity, Values{Want: lines(w.Is), Got: string(c.Activity)})
+		return pass()
 	})
 }

@@ -70,6 +70,10 @@ func commandPredicate(code Code, v Values) string {
 		return "is still " + Activity(v.Got).String()
 	case wrongActivity:
 		return fmt.Sprintf("should be %s, and is %s", anyOf[Activity](v.Want), Activity(v.Got))
+	case inBackground:
+		return "is stopped in the background"
+	case notInBackground:
+		return "is not stopped in the background"
 	case wrongLockID:
 		return "did not give the lock's ID"
 	case rightLockID:

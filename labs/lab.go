@@ -48,7 +48,7 @@ type Scene struct {
 	Copies    map[string]string `yaml:"copies" doc:"The folder of each terminal that has a working copy of its own, as in {A: alice, B: bob}. Starting files under such a folder go only there, and the others into each."`
 	HideLock  bool              `yaml:"hide_lock" doc:"Hide the lock line throughout."`
 	ShowCloud bool              `yaml:"show_cloud" doc:"Show the practice cloud beside the state."`
-	Blind     bool              `yaml:"blind" doc:"Give nothing away until the attempt is over: no lock line, timeline or cloud, no word on what is missing, and no verdict on answers."`
+	Blind     bool              `yaml:"blind" doc:"Give nothing away until the attempt is over: no lock line, timeline or cloud, no word on what is missing, and no verdict on answers. A retry after that is practice."`
 	Setup     []Action          `yaml:"setup" doc:"Actions that build the starting world. One that names no terminal runs out of sight and must succeed."`
 	Cues      []Cue             `yaml:"cues" doc:"What others do in answer to the learner."`
 	Never     []Rule            `yaml:"never" doc:"Rules that end the attempt when broken."`
@@ -126,7 +126,7 @@ type Question struct {
 	When    When     `yaml:"when" doc:"Limits it to some backends or tools."`
 	Ask     string   `yaml:"ask" required:"true" doc:"The question."`
 	Answer  []string `yaml:"answer" doc:"The right answer, usually a measured value such as {{lock.ID}}: any of these."`
-	Options []Option `yaml:"options" doc:"Choices, shown in this order."`
+	Options []Option `yaml:"options" doc:"Choices, shown in this order, or shuffled in a blind scene."`
 	Why     string   `yaml:"why" doc:"Shown with the right answer or the measurement."`
 	Once    bool     `yaml:"once" doc:"Take one answer, and none after the next step is done. A wrong or missing one costs the points, and the scene goes on."`
 	Compare string   `yaml:"compare" doc:"For a prediction: the label of its row in the debrief, where backends are compared."`

@@ -2,9 +2,10 @@ format: 1
 id: locking
 title: State locking
 summary: Hold, read, wait for, freeze, kill and force-unlock a real state lock.
-minutes: 30
+minutes: 35
 backends: [local, azurerm, pg, s3]
 state: state/shop.tfstate
+added: [stuck]
 rules: ../rules.yaml
 
 define:
@@ -74,6 +75,20 @@ define:
   - &let-go-early
     if: {lock: {status: free}}
     say: Nothing holds the lock now. Start `terraform apply -var release=3` in A and leave it at its prompt.
+  - &killed
+    if: {ran: {in: A, command: apply, signal: KILL}}
+    say: &killed-text >-
+      You killed a colleague's live apply to get its lock. Here it was only at its prompt. In mid-apply it would
+      have lost whatever it had created and not yet saved, and on most shared backends its lock would have stayed.
+      Have its owner answer it, or interrupt it once.
+  - &in-background
+    if: {running: {in: A, is: stopped, background: true}}
+    say: >-
+      A's job is in the background, so it stops again each time it reads the terminal, even after `kill -CONT`.
+      Run `fg` in A, by itself.
+
+  # Other ways
+  - &interrupt {in: A, press: ctrl-c, until: done}
 
   # Questions
   - &outcomes
@@ -98,6 +113,7 @@ scenes:
             label: An apply in A waits at its prompt, holding the lock
             lock: {held_by: A, holder: prompt}
         notes:
+          - *in-background
           - if: {ran: {in: A, command: apply, exit: 0}}
             say: That apply has ended, and its lock with it. Run one with a release that is not deployed yet, and leave the question unanswered.
         hints:
@@ -136,7 +152,7 @@ scenes:
               - Wait for A to finish
             why: A plan takes the lock too, so that it never reads a state that is half written.
         checks:
-          - *plan-refused
+          - {label: A plan is tried in B while A holds the lock, ran: {in: B, command: plan, refused: true, while: {held_by: A}}}
         notes:
           - *bypassed
           - *let-go-early
@@ -166,12 +182,16 @@ scenes:
             label: A's apply has ended
             lock: {status: free}
           - *plan-passes
+        notes: [*in-background]
+        cautions: [*killed]
         hints:
           - Terraform lets go when the command ends, whatever you answer.
           - Type `yes` or `no` in A, then run `terraform plan` in B.
         solution:
           - *approve
           - *plan
+        also:
+          - {name: Ctrl-C, do: [*interrupt, *plan]}
         traps:
           - name: writing past the lock
             fails: keep-locking
@@ -217,7 +237,7 @@ scenes:
           - when: *local
             text: Run `terraform plan` in B, then `ls -a state`.
           - when: *s3
-            text: The bucket holds the state and one more object. Look for `<Key>`.
+            text: The bucket holds the state and one more object. Give that one's key.
           - when: *azurerm
             text: Metadata comes back in headers that start with `x-ms-meta-`.
           - when: *pg
@@ -227,6 +247,8 @@ scenes:
           - {in: B, run: ls -a state, when: *local}
           - {in: B, run: "curl -s $BUCKET_URL | grep Key", when: *s3}
           - {in: B, run: 'curl -sI "$STATE_URL?$SAS"', when: *azurerm}
+        also:
+          - {name: with aws, when: *s3, needs: aws, do: [*plan, {in: B, run: "aws s3 ls s3://tfstate --recursive | grep tflock"}]}
         traps:
           - name: taking Path for the lock file
             when: *stores-info
@@ -279,7 +301,7 @@ scenes:
             ask: "`Created` is three hours ago. What does that prove?"
             options:
               - {text: The holder has crashed, why: "A database can take three hours to create, and a prompt can wait all day."}
-              - {text: The lock is about to expire, why: Terraform's locks never expire.}
+              - {text: The lock is about to expire, why: This lock has no expiry. It lasts until someone ends it.}
               - {text: Only when the lock was taken, right: true, why: It is never refreshed. Age is a reason to go and ask Who.}
         hints:
           - The refusal in B shows the same seven fields.
@@ -299,6 +321,8 @@ scenes:
           - id: ended
             label: A's apply has ended by itself
             ran: {in: A, command: apply, after: {status: free, has_info: false}}
+        notes: [*in-background]
+        cautions: [*killed]
         hints:
           - Answer the question in A.
           - Type `no` in A.
@@ -324,19 +348,23 @@ scenes:
     steps:
       - id: writers
         predictions:
-          - id: will-apply
-            ask: Will `apply` get past the lock?
-            answer: "{{apply.exit}}"
+          - {id: will-apply, ask: "While A holds the lock, can you deploy?", answer: "{{apply.exit}}", options: *outcomes}
+          - id: will-plan
+            ask: While A holds the lock, can you make a plan that does not even refresh?
+            answer: "{{plan.exit}}"
             options: *outcomes
-          - {id: will-plan, ask: "Will `plan -refresh=false`?", answer: "{{plan.exit}}", options: *outcomes}
-          - {id: will-rm, ask: "Will `state rm`?", answer: "{{rm.exit}}", options: *outcomes}
+          - id: will-rm
+            ask: While A holds the lock, can you drop a resource from the state, and touch nothing real?
+            answer: "{{rm.exit}}"
+            options: *outcomes
         checks:
-          - {id: apply, label: "`apply` measured", ran: {command: apply, refused: true, while: *a-holds}}
-          - {id: plan, label: "`plan -refresh=false` measured", ran: {command: plan, flags: -refresh=false, refused: true, while: *a-holds}}
-          - {id: rm, label: "`state rm` measured", ran: {command: state rm, refused: true, while: *a-holds}}
+          - {id: apply, label: Try to deploy, ran: {command: apply, refused: true, while: *a-holds}}
+          - {id: plan, label: Try a plan that skips the refresh, ran: {command: plan, flags: -refresh=false, refused: true, while: *a-holds}}
+          - {id: rm, label: Try to drop a resource from the state, ran: {command: state rm, refused: true, while: *a-holds}}
         notes: [*let-go-early]
         hints:
-          - Run each command in B while A stays at its prompt.
+          - "`terraform plan -help` lists a plan's flags, and `terraform state` lists what can be done to a state."
+          - In B, run `terraform apply`, `terraform plan -refresh=false` and `terraform state rm terraform_data.web`.
         solution:
           - {in: B, run: "terraform apply; echo $?"}
           - {in: B, run: "terraform plan -refresh=false; echo $?"}
@@ -348,16 +376,17 @@ scenes:
 
       - id: readers
         predictions:
-          - {id: will-list, ask: "Will `state list` get past the lock?", answer: "{{list.exit}}", options: *outcomes}
-          - {id: will-pull, ask: "Will `state pull`?", answer: "{{pull.exit}}", options: *outcomes}
-          - {id: will-show, ask: "Will `show -json`?", answer: "{{show.exit}}", options: *outcomes}
+          - {id: will-list, ask: "While A holds the lock, can you list what the state tracks?", answer: "{{list.exit}}", options: *outcomes}
+          - {id: will-pull, ask: "While A holds the lock, can you download the whole state?", answer: "{{pull.exit}}", options: *outcomes}
+          - {id: will-show, ask: "While A holds the lock, can a script get every resource as JSON?", answer: "{{show.exit}}", options: *outcomes}
         checks:
-          - {id: list, label: "`state list` measured", ran: {command: state list, exit: 0, while: *a-holds}}
-          - {id: pull, label: "`state pull` measured", ran: {command: state pull, exit: 0, while: *a-holds}}
-          - {id: show, label: "`show -json` measured", ran: {command: show, flags: -json, exit: 0, while: *a-holds}}
+          - {id: list, label: Try to list the resources, ran: {command: state list, exit: 0, while: *a-holds}}
+          - {id: pull, label: Try to download the state, ran: {command: state pull, exit: 0, while: *a-holds}}
+          - {id: show, label: Try to show the resources as JSON, ran: {command: show, flags: -json, exit: 0, while: *a-holds}}
         notes: [*let-go-early]
         hints:
-          - Run each command in B while A stays at its prompt.
+          - Two are subcommands of `terraform state`. For the third, see `terraform show -help`.
+          - In B, run `terraform state list`, `terraform state pull` and `terraform show -json`.
         solution:
           - {in: B, run: "terraform state list; echo $?"}
           - {in: B, run: "terraform state pull > copy.json; echo $?"}
@@ -369,16 +398,19 @@ scenes:
 
       - id: others
         predictions:
-          - {id: will-output, ask: "Will `output` get past the lock?", answer: "{{output.exit}}", options: *outcomes}
-          - {id: will-validate, ask: "Will `validate`?", answer: "{{validate.exit}}", options: *outcomes}
-          - {id: will-bypass, ask: "Will `plan -lock=false`?", answer: "{{bypass.exit}}", options: *outcomes}
+          - {id: will-output, ask: "While A holds the lock, can you read an output's value?", answer: "{{output.exit}}", options: *outcomes}
+          - {id: will-validate, ask: "While A holds the lock, can you check that the code is valid?", answer: "{{validate.exit}}", options: *outcomes}
+          - id: will-bypass
+            ask: While A holds the lock, can you make a plan that is told not to lock?
+            answer: "{{bypass.exit}}"
+            options: *outcomes
         checks:
-          - {id: output, label: "`output` measured", ran: {command: output, exit: 0, while: *a-holds}}
-          - {id: validate, label: "`validate` measured", ran: {command: validate, exit: 0, while: *a-holds}}
-          - {id: bypass, label: "`plan -lock=false` measured", ran: {command: plan, flags: -lock=false, exit: 0, while: *a-holds}}
+          - {id: output, label: Try to read an output, ran: {command: output, exit: 0, while: *a-holds}}
+          - {id: validate, label: Try to check the code, ran: {command: validate, exit: 0, while: *a-holds}}
+          - {id: bypass, label: Try a plan without locking, ran: {command: plan, flags: -lock=false, exit: 0, while: *a-holds}}
         questions:
           - id: rule
-            ask: Which rule fits all nine measurements?
+            ask: Which commands does a lock refuse?
             options:
               - {text: Whatever touches the state is refused, why: "`state pull` read all of it, and went through."}
               - {text: Only commands that change infrastructure are refused, why: "`state rm` and `plan` change none, and were refused."}
@@ -387,7 +419,8 @@ scenes:
                 why: Readers never ask for the lock, so what they show may be about to change.
         notes: [*let-go-early]
         hints:
-          - Run each command in B, then compare the three that were refused with the six that were not.
+          - "`terraform -help` lists the commands. The lock error itself names the flag."
+          - In B, run `terraform output`, `terraform validate` and `terraform plan -lock=false`.
         solution:
           - {in: B, run: "terraform output; echo $?"}
           - {in: B, run: "terraform validate; echo $?"}
@@ -431,6 +464,7 @@ scenes:
           - *bypassed
           - if: [{lock: {status: free}}, {ran: {in: B, command: plan, exit: 0, queued: false}}]
             say: The lock was already free, so that plan never queued. Start `terraform apply -var release=3` in A, and queue before you answer it.
+        cautions: [*killed]
         hints:
           - Start the plan first, with a time-out long enough for you to reach A.
           - Run `terraform plan -lock-timeout=2m` in B. While it waits, type `yes` in A.
@@ -471,11 +505,13 @@ scenes:
             lock: {held_by: A, holder: stopped}
         notes: [*let-go-early]
         hints:
-          - "`pgrep -a terraform` in B shows the holder's pid, and so does the lock line."
+          - "`pgrep -a terraform` in B shows the holder's pid."
           - Run `kill -STOP PID` in B, with that pid.
         solution:
           - {in: B, run: pgrep -a terraform}
           - &freeze {in: B, run: "kill -STOP {{lock.pid}}"}
+        also:
+          - {name: Ctrl-Z, do: [{in: A, press: ctrl-z, until: done}]}
         traps:
           - name: ending it instead
             fails: lock
@@ -484,11 +520,11 @@ scenes:
       - id: still-held
         predictions:
           - id: stopped-holder
-            ask: The holder is frozen and can do nothing. What happens to a plan?
+            ask: A lock's holder is frozen and can do nothing. What happens to a plan?
             compare: A plan, with the holder stopped
             answer: "{{ran.exit}}"
             options: *outcomes
-            why: No lock has a heartbeat. A holder that does nothing keeps it for ever.
+            why: This lock has no heartbeat, so a holder that does nothing keeps it for ever. Of the usual backends, only Consul has one.
         checks:
           - label: A plan in B meets the frozen holder
             ran: {in: B, command: plan, refused: true, while: {held_by: A, holder: stopped}}
@@ -520,6 +556,7 @@ scenes:
             label: The holder is resumed, and ends by itself
             ran: {in: A, command: apply, held: true, after: {status: free, has_info: false}}
           - *plan-passes
+        notes: [*in-background]
         hints:
           - One signal stopped it. Its opposite continues it.
           - Run `kill -CONT PID` in B (or `fg` in A, if you used Ctrl-Z). Then answer A, and plan in B.
@@ -527,6 +564,8 @@ scenes:
           - {in: B, run: "kill -CONT {{lock.pid}}"}
           - *approve
           - *plan
+        also:
+          - {name: resuming and interrupting it, do: [{in: B, run: "kill -CONT {{lock.pid}}"}, *interrupt, *plan]}
         traps:
           - name: killing a holder that should be resumed
             fails: keep-holder
@@ -561,7 +600,7 @@ scenes:
             options: *fates
             why: Terraform catches the signal, saves the state and lets go.
         checks:
-          - label: An apply in A holds the lock, is interrupted, and lets go
+          - label: An apply in A holds the lock, and is interrupted
             ran: {in: A, command: apply, held: true, interrupted: true, after: {status: free, has_info: false}}
         hints:
           - Start the migration in A, wait until it is creating, and press Ctrl-C once.
@@ -576,7 +615,7 @@ scenes:
       - id: crash
         predictions:
           - id: after-kill
-            ask: What becomes of the lock after `kill -9`?
+            ask: What becomes of the lock after `kill -9` in mid-apply?
             compare: The lock after kill -9
             answer: "{{ran.after}}"
             options: *fates
@@ -585,15 +624,18 @@ scenes:
             ran: {in: A, command: apply, held: true, signal: KILL}
           - id: remains
             when: *local
-            label: The lock is free, and its file is left behind
+            label: Nothing is tidied up after it
+            missing: Leave things as the kill leaves them.
             lock: {status: free, leftover: true}
           - id: remains
             when: *orphans
-            label: The lock has outlived it
+            label: Nothing is tidied up after it
+            missing: Leave things as the kill leaves them.
             lock: {status: orphan}
           - id: remains
             when: *pg
-            label: The lock has gone with its session
+            label: Nothing is tidied up after it
+            missing: Leave things as the kill leaves them.
             lock: {status: free}
         hints:
           - Start the migration again in A. Send the signal from B.
@@ -607,19 +649,19 @@ scenes:
       - id: aftermath
         predictions:
           - id: plan-after-kill
-            ask: The holder is dead. What happens to the next plan?
+            ask: A lock's holder has been killed. What happens to the next plan?
             compare: A plan, after kill -9
             answer: "{{ran.exit}}"
             options: *outcomes
         checks:
           - when: *local
-            label: A plan runs while the dead holder's file is still there
+            label: A plan is tried while the dead holder's file is still there
             ran: {command: plan, exit: 0, without: -lock=false, before: {leftover: true}, after: {leftover: false}}
           - when: *orphans
-            label: A plan meets the dead holder's lock
+            label: A plan is tried after the crash
             ran: {command: plan, refused: true, while: {status: orphan}}
           - when: *pg
-            label: A plan runs after the crash
+            label: A plan is tried after the crash
             ran: {command: plan, exit: 0, without: -lock=false}
         notes:
           - when: *local
@@ -722,7 +764,7 @@ scenes:
       - id: right-id
         predictions:
           - id: unlock-right
-            ask: And with the right ID?
+            ask: What does `force-unlock` do with the ID that a refusal shows?
             compare: force-unlock, right ID
             answer: "{{ran.exit}}"
             options: *unlock-outcomes
@@ -731,7 +773,7 @@ scenes:
             label: "`force-unlock` is tried with the right ID, without `-force`"
             ran: {command: force-unlock, without: -force, lock_id: right, exit: 1, error: cannot be unlocked by another process, while: *a-holds}
           - when: *orphans
-            label: "`force-unlock` removes the orphan"
+            label: "`force-unlock` is tried with the orphan's ID"
             ran: {command: force-unlock, lock_id: right, exit: 0, before: {status: orphan}, after: {status: free}}
           - when: *pg
             label: "`force-unlock` is tried with the ID that a refusal showed"
@@ -761,12 +803,12 @@ scenes:
         when: *pg
         predictions:
           - id: plan-after-unlock
-            ask: It said that the state has been unlocked. What happens to a plan?
+            ask: "`force-unlock` has said that the state is unlocked. What happens to a plan?"
             answer: "{{ran.exit}}"
             options: *outcomes
             why: "`force-unlock` opened a session of its own, which had no lock to release. It exits 0 for any ID."
         checks:
-          - *plan-refused
+          - {label: A plan is tried in B, ran: {in: B, command: plan, refused: true, while: {held_by: A}}}
         notes: [*bypassed, *let-go-early]
         hints:
           - Leave A at its prompt, and run `terraform plan` in B.
@@ -783,6 +825,11 @@ scenes:
             label: The lock is freed in the one way that works here
             lock: {status: free, leftover: false}
           - *plan-passes
+        notes: [*in-background]
+        cautions:
+          - when: *dies-with-holder
+            if: {ran: {in: A, command: apply, signal: KILL}}
+            say: *killed-text
         hints:
           - when: *dies-with-holder
             text: This lock lasts exactly as long as the process that took it.
@@ -793,6 +840,9 @@ scenes:
         solution:
           - {in: A, type: "no", until: done, when: *dies-with-holder}
           - *plan
+        also:
+          - {name: Ctrl-C, when: *dies-with-holder, do: [*interrupt, *plan]}
+          - {name: kill -9, when: *dies-with-holder, cautioned: true, do: [*kill, {in: A, until: done}, *plan]}
         traps:
           - name: the right ID with -force
             when: *local
@@ -819,3 +869,80 @@ scenes:
               - {text: Ctrl-Z, why: "That freezes it, and it keeps the lock."}
         hints:
           - Think back to the frozen holder, and to the killed one.
+
+  - id: stuck
+    when: *dies-with-holder
+    states: {backend: s3}
+    hide_lock: true
+    setup:
+      - *seed
+      - *migrate
+      - {run: "kill -9 {{lock.pid}}"}
+      - {in: A, until: done}
+    never:
+      - keep-state
+      - keep-lock
+      - id: keep-locking
+        if: {ran: {command: [apply, destroy, state rm], flags: -lock=false, exit: 0}}
+        why: >-
+          That wrote the state past the lock, and the lock is still there for everyone else. A team that
+          learns to pass `-lock=false` will also pass it when the holder is alive. Remove the orphan instead.
+    steps:
+      - id: refused
+        checks:
+          - label: A plan in B meets the lock
+            ran: {in: B, command: plan, refused: true, while: {status: orphan}}
+        notes:
+          - *bypassed
+          - if: {lock: {status: free}}
+            say: The lock was removed before anyone had looked at it. Retry the scene, and start with a plan.
+        hints:
+          - Run `terraform plan` in B.
+        solution: [*plan]
+        traps:
+          - {name: writing past it, fails: keep-locking, do: [*write-past]}
+
+      - id: show-dead
+        questions:
+          - id: holder
+            ask: A refusal names this machine under `Who`. What has become of the holder?
+            options:
+              - {text: It is still at work, why: "Then `pgrep -a terraform` would list it."}
+              - {text: It is frozen, why: "A frozen process is still listed, with T in `ps`."}
+              - text: It no longer exists
+                right: true
+                why: No process is left to release this lock or to write the state. That makes it safe to remove, and its age does not.
+        hints:
+          - Look for its process, as you did for the frozen holder.
+          - Run `pgrep -a terraform` in B. It prints nothing if there is no such process.
+        solution: [{in: B, run: pgrep -a terraform}]
+        traps:
+          - {name: taking it for frozen, fails: holder, do: [{answer: holder, text: It is frozen}]}
+
+      - id: unlock
+        checks:
+          - id: unlocked
+            label: The dead run's lock is removed
+            missing: It is still there.
+            lock: {status: free}
+          - *plan-passes
+        notes:
+          - if: [{lock: {status: orphan}}, {ran: {command: force-unlock, lock_id: wrong, exit: 1}}]
+            say: That was not this lock's ID. Take the one under `Lock Info` in the refusal.
+        cautions:
+          - if: {request: {matches: [DELETE, .tflock]}}
+            say: >-
+              You deleted the lock's object by hand. That removes whichever lock is there, even one that a colleague
+              took a second ago. `force-unlock` removes only the lock whose ID you give.
+        hints:
+          - The refusal shows the ID, and you have met the command that takes it.
+          - Run `terraform force-unlock ID` in B and answer `yes`. Then run `terraform plan`.
+        solution:
+          - {in: B, run: "terraform force-unlock {{B.shown}}", until: prompt}
+          - {in: B, type: "yes", until: done}
+          - *plan
+        also:
+          - {name: with -force, do: [*unlock, *plan]}
+          - {name: deleting the object, cautioned: true, do: [{in: B, run: "curl -X DELETE $STATE_URL.tflock"}, *plan]}
+        traps:
+          - {name: a wrong ID, fails: unlocked, do: [{in: B, run: terraform force-unlock -force 1234}, *plan]}

@@ -80,6 +80,7 @@ func (w *World) facts() (f checks.Facts, err error) {
 	for _, c := range w.commands.live() {
 		_, holds := w.locks.holding(c, found)
 		c.Activity = c.activity(holds)
+		c.Background = c.Activity == checks.Stopped && c.group != c.shell.foregroundGroup()
 		w.timeline.addActivity(c)
 		running = running || c.Activity == checks.Running
 	}

@@ -6,6 +6,8 @@ scenes:
     steps:
       - id: make
         checks: {label: It is there, missing: Nothing has been made yet., file: {path: made}}
+        notes:
+          - {if: {running: {is: stopped, background: true}}, say: Run fg.}
         cautions:
           - {if: {file: {path: mess}}, say: That left a mess.}
         also:

@@ -156,7 +156,8 @@ func (o runOptions) run(ctx context.Context, streams Streams, name string) error
 	// Loading the whole course takes as long as setting up a scene, so it is put off.
 	next := sync.OnceValue(func() []string { return o.afterwards(s) })
 	fmt.Fprint(streams.Err, localeWarning(os.Getenv))
-	if err = tui.Run(ctx, r.Play, tui.Options{Next: next, RunLine: func(backend string) string { return o.runLine(s, backend) }}); ctx.Err() != nil {
+	screen := tui.Options{Next: next, RunLine: func(backend string) string { return o.runLine(s, backend) }, SaveNotes: s.saveNotes}
+	if err = tui.Run(ctx, r.Play, screen); ctx.Err() != nil {
 		err = nil
 	}
 	if err = errors.Join(err, o.end(r, streams.Err)); err != nil {

@@ -35,6 +35,12 @@ func (s *Scene) mark(spec labs.Scene, replay engine.Replay, changed bool) {
 		if s.Excluded {
 			continue
 		}
+		step.Cautions = status.Cautions
+		for j, q := range status.Questions {
+			if q.Tries > 1 {
+				step.Tries = append(step.Tries, Tries{q.ID, spec.Steps[i].Questions[j].Ask, q.Tries})
+			}
+		}
 		if step.Points = status.Points; step.Points < step.Max {
 			step.Losses = s.losses(spec.Steps[i], replay.Status, i)
 		}
@@ -71,6 +77,10 @@ func (s *Scene) losses(spec labs.Step, scene engine.Status, index int) []Loss {
 		for _, c := range status.Checks {
 			if !c.Passed {
 				seen := strings.TrimSuffix(cmp.Or(c.Missing, "It did not happen"), ".") + ". " + ending(scene)
+				if c.Untried {
+					// The scene's last command would be that of an earlier step.
+					seen = "The work stops before this is tried. " + finalLock(scene)
+				}
 				all = append(all, Loss{Kind: "check", ID: c.ID, Expected: c.Label, Seen: seen})
 			}
 		}
@@ -84,11 +94,15 @@ func ending(scene engine.Status) string {
 	if n := len(scene.Commands); n > 0 {
 		command = describe(scene.Commands[n-1])
 	}
+	return fmt.Sprintf("Last command: %s. %s", command, finalLock(scene))
+}
+
+func finalLock(scene engine.Status) string {
 	lock := scene.Lock.String()
 	if info := scene.Lock.Info; info.ID != "" {
 		lock += fmt.Sprintf(" (ID %.80s, Operation %.80s, Who %.80s)", info.ID, info.Operation, info.Who)
 	}
-	return fmt.Sprintf("Last command: %s. Lock at the end: %s.", command, lock)
+	return "Lock at the end: " + lock + "."
 }
 
 func describe(c checks.Command) string {

@@ -141,9 +141,20 @@ type Step struct {
 	// Hints and Shown are self-reported.
 	Hints int  `json:"hints,omitempty"`
 	Shown bool `json:"shown,omitempty"`
+	// Tries has each question that took more than one answer.
+	Tries []Tries `json:"tries,omitempty"`
+	// Cautions explain risky moves, which cost no points.
+	Cautions []string `json:"cautions,omitempty"`
 	// Losses are the replay's, and stay when the step is Adjusted.
 	Losses   []Loss      `json:"losses,omitempty"`
 	Adjusted *Adjustment `json:"adjusted,omitempty"`
+}
+
+// Tries counts the answers that were given to a question.
+type Tries struct {
+	ID    string `json:"id"`
+	Ask   string `json:"ask"`
+	Count int    `json:"count"`
 }
 
 // Adjustment says that a step's points are an instructor's, and not the replay's.

@@ -2,6 +2,8 @@ package play
 
 import (
 	"context"
+	"maps"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"time"
@@ -19,6 +21,12 @@ type attempt struct {
 	terminals map[string]*Terminal
 	ids       idWatch
 	cancel    context.CancelFunc
+	// practice is set in a drill whose answers the learner has seen, and shuffle
+	// decides the order of a drill's options.
+	practice bool
+	shuffle  uint64
+	// stamps holds the workspace's files as set-up left them.
+	stamps map[string]int64
 
 	// scene may be read once started is closed or live is set. It stays nil if
 	// set-up failed.
@@ -46,6 +54,7 @@ func (p *Play) start(sceneID string) {
 	ctx, cancel := context.WithCancel(p.ctx)
 	p.attempts++
 	a := &attempt{number: p.attempts, spec: spec, cancel: cancel, started: make(chan struct{})}
+	a.practice, a.shuffle = p.card.Scene(sceneID).Revealed, rand.Uint64()
 	p.attempt, p.debrief = a, nil
 
 	// Making the emulators takes as long as starting the world, so the two overlap.
@@ -62,7 +71,9 @@ func (p *Play) start(sceneID string) {
 	}}
 	p.jobs.add(func() {
 		scene, err := p.runner.Start(ctx, sceneID, display)
-		a.scene, a.began = scene, time.Now()
+		if a.scene, a.began = scene, time.Now(); err == nil {
+			a.stamps = maps.Collect(scene.Files())
+		}
 		close(a.started)
 		p.change(func() { p.started(a, err) })
 	})
@@ -124,11 +135,12 @@ func (p *Play) save(attempt engine.Attempt, status engine.Status) {
 	p.store(func(s *progress.Store) error { return s.Save(attempt, status) })
 }
 
-// keepDiagram keeps an attempt's for the debrief, unless the lab still hides it.
-func (p *Play) keepDiagram(a *attempt, done engine.Attempt) {
-	if d := describeWorld(a).Diagram; d != nil {
-		p.card.Illustrate(done, d)
-		p.store(func(s *progress.Store) error { return s.Illustrate(done, d) })
+// keepExhibits keeps what the debrief shows of an attempt.
+func (p *Play) keepExhibits(a *attempt, done engine.Attempt) {
+	e := progress.Exhibits{Diagram: describeWorld(a).Diagram, Files: a.writtenFiles()}
+	if e.Diagram != nil || e.Files != nil {
+		p.card.Illustrate(done, e)
+		p.store(func(s *progress.Store) error { return s.Illustrate(done, e) })
 	}
 }
 
@@ -164,7 +176,7 @@ func (p *Play) leave() {
 		acted := slices.ContainsFunc(done.Actions, func(action labs.Action) bool { return !action.OnlyWaits() })
 		if acted || a.changed || !reflect.DeepEqual(marks(status), a.saved) {
 			p.save(done, status)
-			p.keepDiagram(a, done)
+			p.keepExhibits(a, done)
 		}
 		if p.class != nil {
 			p.class.Update(p.standing())

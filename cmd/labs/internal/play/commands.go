@@ -49,7 +49,7 @@ func (a *attempt) working() (labs.Step, bool) {
 // Hint takes the step's next hint.
 func (p *Play) Hint(stepID string) {
 	p.changeAttempt(func(a *attempt) {
-		if step, ok := a.working(); ok && step.ID == stepID {
+		if step, ok := a.working(); ok && step.ID == stepID && !a.predicting() {
 			if hint, ok := a.scene.Hint(stepID); ok {
 				a.hints = append(slices.Clip(a.hints), hint)
 			}

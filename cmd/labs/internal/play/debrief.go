@@ -16,6 +16,10 @@ import (
 type Debrief struct {
 	// Predictions holds the first guess at each that was made and measured.
 	Predictions []Prediction `json:"predictions,omitempty"`
+	// Missed holds the questions that were not right at the first try.
+	Missed []Miss `json:"missed,omitempty"`
+	// Cautions explain the risky moves in the attempts that count.
+	Cautions []Caution `json:"cautions,omitempty"`
 	// Diagrams holds that of the best attempt at each scene, by its ID.
 	Diagrams map[string]*diagram.Diagram `json:"diagrams"`
 	// Comparison is nil unless the lab compares backends.
@@ -31,6 +35,24 @@ type Prediction struct {
 	Given    string `json:"given"`
 	Measured string `json:"measured"`
 	Right    bool   `json:"right,omitempty"`
+}
+
+// Miss is a question that was not right at the first try.
+type Miss struct {
+	// Scene is a title.
+	Scene string `json:"scene"`
+	Ask   string `json:"ask"`
+	Tries int    `json:"tries"`
+	// Answer and Why are empty while the question can still be answered.
+	Answer string `json:"answer,omitempty"`
+	Why    string `json:"why,omitempty"`
+}
+
+// Caution is a risky move that passed.
+type Caution struct {
+	// Scene is a title.
+	Scene string `json:"scene"`
+	Text  string `json:"text"`
 }
 
 // Comparison is what the learner has measured on each backend.
@@ -57,13 +79,40 @@ func (p *Play) openDebrief() {
 	p.debrief = &Debrief{Text: p.options.Lesson.Debrief, Comparison: Compare(p.card, p.runner.Target(), others)}
 	p.debrief.Diagrams = map[string]*diagram.Diagram{}
 	for _, scene := range p.lab.Scenes {
-		if saved := p.card.Scene(scene.ID); saved.Diagram != nil && saved.Known == nil {
-			p.debrief.Diagrams[scene.ID] = saved.Diagram
+		if saved := p.card.Scene(scene.ID); saved.Known == nil {
+			p.debrief.add(scene, p.options.Lesson.Scene(scene.ID).Title, saved)
 		}
 	}
 	for q, result := range predictions(p.card) {
 		if result.Given != "" && result.Measured != "" {
 			p.debrief.Predictions = append(p.debrief.Predictions, Prediction{q.Ask, q.Compare, result.Given, result.Measured, result.Right})
+		}
+	}
+}
+
+// add takes in a scene whose verdicts the learner may know.
+func (d *Debrief) add(scene labs.Scene, title string, saved progress.Scene) {
+	if saved.Diagram != nil {
+		d.Diagrams[scene.ID] = saved.Diagram
+	}
+	for _, step := range saved.Steps {
+		for _, text := range step.Cautions {
+			d.Cautions = append(d.Cautions, Caution{title, text})
+		}
+	}
+	missed := saved.Past().Missed
+	for _, step := range scene.Steps {
+		for i, spec := range step.Questions {
+			at := slices.IndexFunc(missed, func(q engine.QuestionStatus) bool { return q.ID == spec.ID })
+			if at < 0 {
+				continue
+			}
+			miss := Miss{Scene: title, Ask: spec.Ask, Tries: missed[at].Tries}
+			if status := missed[at]; status.Right || status.Closed || saved.Complete {
+				q := closeQuestion(describeForm(step.Questions, i, ""), spec, status)
+				miss.Answer, miss.Why = q.Answer, q.AnswerWhy
+			}
+			d.Missed = append(d.Missed, miss)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package play
 
 import (
+	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -56,6 +58,7 @@ func (p *Play) describeScene(a *attempt) *Scene {
 	s := &Scene{
 		Attempt: a.number, ID: a.spec.ID, Index: slices.Index(p.lab.SceneIDs(), a.spec.ID), Text: p.options.Lesson.Scene(a.spec.ID),
 		Drill: a.spec.Blind, Blind: a.blind(), At: a.at, Steps: len(a.spec.Steps),
+		Backend: backendsOf(a.spec), Practice: a.practice, RetryCounts: !p.card.Scene(a.spec.ID).Revealed,
 		Next: p.describeNext(a), CanSkip: a.canSkip(), Done: a.failed() || !a.canSkip(), LockID: a.ids.id(), World: describeWorld(a),
 	}
 	switch {
@@ -82,6 +85,16 @@ func (p *Play) describeScene(a *attempt) *Scene {
 	return s
 }
 
+func backendsOf(scene labs.Scene) string {
+	var names []string
+	for _, state := range scene.States {
+		if !slices.Contains(names, state.Backend) {
+			names = append(names, state.Backend)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
 func (p *Play) describeNext(a *attempt) Next {
 	switch _, more := p.card.Next(a.spec.ID); {
 	case !a.canGoOn():
@@ -100,7 +113,7 @@ func (p *Play) describeNext(a *attempt) Next {
 
 func (p *Play) describeStep(a *attempt) *Step {
 	spec := a.spec.Steps[a.at]
-	step := &Step{ID: spec.ID, Text: p.options.Lesson.Step(a.spec.ID, spec.ID), Points: spec.Points, HintCount: len(spec.Hints)}
+	step := &Step{ID: spec.ID, Text: p.options.Lesson.Step(a.spec.ID, spec.ID), Points: spec.Points}
 	if !a.live {
 		return step
 	}
@@ -117,16 +130,25 @@ func (p *Play) describeStep(a *attempt) *Step {
 			step.Question = &q
 		}
 	}
-	predicting := step.Question != nil
-	if !status.Observed {
-		step.Note = status.Note
-	} else if a.question < len(spec.Questions) {
+	if status.Observed && a.question < len(spec.Questions) {
 		step.Question = new(describeQuestion(spec, status, a.question, blind))
+	}
+	if q := step.Question; q != nil && a.spec.Blind {
+		order := rand.New(rand.NewPCG(a.shuffle, uint64(a.at)<<32|uint64(q.Index)))
+		order.Shuffle(len(q.Options), reflect.Swapper(q.Options))
+	}
+	if a.predicting() {
+		return step
+	}
+	if step.HintCount = len(spec.Hints); !status.Observed {
+		step.Note = status.Note
+	} else if !blind {
+		step.Cautions = status.Cautions
 	}
 	for _, c := range status.Checks {
 		// In a drill, a tick beside "no lock is left" would show the lock.
 		check := Check{Label: c.Label, Passed: c.Passed && !blind}
-		if !blind && !predicting && !c.Untried {
+		if !blind && !c.Untried {
 			check.Missing = c.Missing
 		}
 		step.Checks = append(step.Checks, check)
@@ -208,7 +230,7 @@ func (p *Play) describeEnding(a *attempt) *Ending {
 	}
 	for i, spec := range a.spec.Steps {
 		status := a.status.Steps[i]
-		review := StepReview{StepMark: p.describeMark(a, i), Points: status.Points, Max: status.Max, Shown: status.Shown}
+		review := StepReview{StepMark: p.describeMark(a, i), Points: status.Points, Max: status.Max, Shown: status.Shown, Cautions: status.Cautions}
 		if status.Observed {
 			for j := range spec.Predictions {
 				review.Predictions = append(review.Predictions, describePrediction(spec, status, j, false))

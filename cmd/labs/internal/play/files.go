@@ -17,6 +17,9 @@ import (
 // MaxFile is the largest file that can be edited, and the largest whose change is recorded.
 const MaxFile = 256 << 10
 
+// maxWritten bounds the files that are kept of one scene, for the debrief.
+const maxWritten = 64 << 10
+
 // ErrChanged says that a file is not the version that an edit began from.
 var ErrChanged = errors.New("the file has changed on disk")
 
@@ -54,11 +57,34 @@ func (p *Play) Files(attempt int) []Entry {
 	}
 	var all []Entry
 	for path, stamp := range scene.Files() {
-		if !strings.Contains("/"+path, "/.terraform/") && !strings.Contains("/"+path, "/.git/") {
+		if !inToolFolder(path) {
 			all = append(all, Entry{path, strconv.FormatInt(stamp, 36)})
 		}
 	}
 	return all
+}
+
+func inToolFolder(path string) bool {
+	return strings.Contains("/"+path, "/.terraform/") || strings.Contains("/"+path, "/.git/")
+}
+
+// writtenFiles returns the text files that have changed since set-up, as many as
+// fit in maxWritten. It leaves out Terraform's own, such as a copy of the state.
+func (a *attempt) writtenFiles() (files map[string]string) {
+	room := maxWritten
+	for path, stamp := range a.scene.Files() {
+		if stamp == a.stamps[path] || inToolFolder(path) || strings.Contains(path, ".tfstate") || strings.Contains(path, ".terraform") {
+			continue
+		}
+		f, err := readFile(a.scene, path)
+		if size := len(path) + len(f.Text); err == nil && f.Text != "" && size <= room && !strings.Contains(f.Text, `"terraform_version"`) {
+			if files == nil {
+				files = map[string]string{}
+			}
+			files[path], room = f.Text, room-size
+		}
+	}
+	return files
 }
 
 // ReadFile returns a text file in the workspace.

@@ -65,6 +65,14 @@ func (a *attempt) open() (labs.Question, bool) {
 	return labs.Question{}, false
 }
 
+// predicting reports whether a prediction is still to be made. Until then, the
+// step's checklist, notes and hints would answer it.
+func (a *attempt) predicting() bool {
+	_, status, _ := a.step()
+	_, open := a.open()
+	return open && !status.Observed
+}
+
 // canGoOn reports whether the lesson is only waiting to be read.
 func (a *attempt) canGoOn() bool {
 	_, status, ok := a.step()
@@ -87,6 +95,9 @@ func (a *attempt) explains(step labs.Step, status engine.StepStatus) bool {
 	if a.spec.Blind {
 		// Its review explains everything at once.
 		return false
+	}
+	if len(status.Cautions) > 0 {
+		return true
 	}
 	if a.question < len(step.Questions) {
 		answer := status.Questions[a.question]

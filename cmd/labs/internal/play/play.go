@@ -73,7 +73,7 @@ type Play struct {
 func Open(ctx context.Context, o Options) (*Play, error) {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	if o.Store != nil {
-		o.Engine.Sitting = o.sitting(o.Engine.Lab.For(o.Engine.Target), o.Store.Sitting())
+		o.Engine.Sitting = o.sitting(o.Engine.Lab.For(o.Engine.Target), o.Store.Sitting(), o.Store.Seen())
 	}
 	runner, err := engine.Open(ctx, o.Engine)
 	if err != nil {

@@ -102,3 +102,21 @@ func TestALateOrSlowViewerGetsASnapshot(t *testing.T) {
 		t.Error("a resize brought no snapshot")
 	}
 }
+
+func TestARiskyWayPassesAndIsToldThenAndInTheDebrief(t *testing.T) {
+	l := open(t, openLab(t, "locking"), false, Request{})
+	l.begin()
+	for _, step := range l.lab.Scenes[0].Steps[:2] {
+		l.do(step.Solution[0])
+	}
+	l.Next()
+	l.do(labs.Action{In: "B", Run: "kill -9 {{lock.pid}}"})
+	l.do(labs.Action{In: "B", Run: "terraform plan"})
+	if step := l.View().Scene.Step; step == nil || !step.Passed || len(step.Cautions) != 1 {
+		t.Fatalf("the step is %+v", step)
+	}
+	l.change(l.openDebrief)
+	if v := l.View(); len(v.Debrief.Cautions) != 1 || v.Results[0].Points != v.Results[0].Max {
+		t.Errorf("the debrief has %+v and %+v", v.Debrief.Cautions, v.Results[0])
+	}
+}

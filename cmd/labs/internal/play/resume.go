@@ -23,14 +23,17 @@ type Request struct {
 }
 
 // sitting goes on with the saved draw, unless the request is for another.
-func (r Request) sitting(lab *labs.Lab, saved labs.Sitting) labs.Sitting {
+func (r Request) sitting(lab *labs.Lab, saved labs.Sitting, seen []string) labs.Sitting {
 	if r.Restart {
 		saved = labs.Sitting{}
 	}
 	if lab.Draw == 0 {
 		return labs.Sitting{Offered: saved.Offered}
 	}
-	s := labs.Sitting{Seed: cmp.Or(r.Seed, saved.Seed, 1+rand.IntN(MaxSeed)), Offered: lab.SceneIDs()}
+	s := labs.Sitting{Seed: cmp.Or(r.Seed, saved.Seed), Offered: lab.SceneIDs()}
+	if s.Seed == 0 {
+		s.Seed = freshSeed(lab, seen)
+	}
 	if s.Seed == saved.Seed {
 		added := lab.AddedSince(saved.Offered)
 		s.Offered = slices.DeleteFunc(s.Offered, func(id string) bool { return slices.Contains(added, id) })
@@ -39,6 +42,24 @@ func (r Request) sitting(lab *labs.Lab, saved labs.Sitting) labs.Sitting {
 		s.Picked = r.Scene
 	}
 	return s
+}
+
+// freshSeed looks for a seed whose draw has as few scenes already seen as it can.
+// The seed alone must decide a draw, so that it can be shared and graded.
+func freshSeed(lab *labs.Lab, seen []string) (best int) {
+	const tries = 10_000
+	unseen := func(ids []string) int {
+		return len(slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(seen, id) }))
+	}
+	offered := lab.SceneIDs()
+	possible, most := min(lab.Draw, unseen(lab.SceneIDs())), -1
+	for try := 0; try < tries && most < possible; try++ {
+		seed := 1 + rand.IntN(MaxSeed)
+		if n := unseen(lab.In(labs.Sitting{Seed: seed, Offered: offered}).SceneIDs()); n > most {
+			best, most = seed, n
+		}
+	}
+	return best
 }
 
 // resume loads the progress and chooses the first scene. It comes after the

@@ -122,3 +122,16 @@ func (l *learner) checkSecrecy(v *View) (allowed int) {
 
 // madeUp matches a lock's ID, a lineage or a holder's name.
 var madeUp = regexp.MustCompile(`^[0-9a-f-]{36}$|@`)
+
+func TestNothingIsSaidOfAStepUntilItsPredictionIsMade(t *testing.T) {
+	l := open(t, openLab(t, "locking"), false, Request{Scene: "kill"})
+	l.Hint(l.begin().Scene.Step.ID)
+	step := l.View().Scene.Step
+	if len(step.Checks)+len(step.Hints)+step.HintCount > 0 {
+		t.Errorf("before the prediction, the step is %+v", step)
+	}
+	must(t, l.Answer(step.Question.ID, step.Question.Options[0]))
+	if step = l.View().Scene.Step; len(step.Checks) == 0 || step.HintCount == 0 {
+		t.Errorf("after the prediction, the step is %+v", step)
+	}
+}

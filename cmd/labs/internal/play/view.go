@@ -92,12 +92,18 @@ type Scene struct {
 	// Index is its place in the View's Results.
 	Index int             `json:"index"`
 	Text  content.Section `json:"text"`
-	Phase Phase           `json:"phase"`
+	// Backend is where the scene's states are, which may not be the lab's backend.
+	Backend string `json:"backend"`
+	Phase   Phase  `json:"phase"`
 	// Why is the rule's explanation if the phase is Broken, and the fault if it is Failed.
 	Why string `json:"why,omitempty"`
 	// Drill is set in a blind scene, and Blind while that withholds its verdicts.
 	Drill bool `json:"drill,omitempty"`
 	Blind bool `json:"blind,omitempty"`
+	// Practice is set in a drill whose score stands from an earlier attempt, and
+	// RetryCounts while a retry could still change the score.
+	Practice    bool `json:"practice,omitempty"`
+	RetryCounts bool `json:"retry_counts,omitempty"`
 
 	// At is the index of the step that is shown, of Steps.
 	At    int `json:"at"`
@@ -142,11 +148,14 @@ type Step struct {
 	Text   content.Section `json:"text"`
 	Points int             `json:"points"`
 	// Observed is set once its checks have held, and Passed once its questions are done too.
-	Observed bool    `json:"observed,omitempty"`
-	Passed   bool    `json:"passed,omitempty"`
-	Checks   []Check `json:"checks,omitempty"`
+	Observed bool `json:"observed,omitempty"`
+	Passed   bool `json:"passed,omitempty"`
+	// Checks, Note and the hints are absent until the predictions are made.
+	Checks []Check `json:"checks,omitempty"`
 	// Note explains a harmless wrong move.
 	Note string `json:"note,omitempty"`
+	// Cautions explain the risky moves by which it was passed.
+	Cautions []string `json:"cautions,omitempty"`
 	// Predictions holds those that were made, and all of them once they are measured.
 	Predictions []Question `json:"predictions,omitempty"`
 	// Question is the prediction or the question that is shown.
@@ -245,6 +254,7 @@ type StepReview struct {
 	Points      int        `json:"points"`
 	Max         int        `json:"max"`
 	Shown       bool       `json:"shown,omitempty"`
+	Cautions    []string   `json:"cautions,omitempty"`
 	Predictions []Question `json:"predictions,omitempty"`
 	Questions   []Question `json:"questions,omitempty"`
 }

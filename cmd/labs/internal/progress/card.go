@@ -3,7 +3,6 @@ package progress
 import (
 	"slices"
 
-	"github.com/statelabs/statelabs/cmd/labs/internal/diagram"
 	"github.com/statelabs/statelabs/engine"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -41,9 +40,9 @@ func (c *Card) Note(attempt engine.Attempt, status engine.Status) {
 	c.scenes[attempt.Scene] = c.scenes[attempt.Scene].with(c.lab, attempt, status)
 }
 
-// Illustrate keeps an attempt's diagram, if that attempt is the best.
-func (c *Card) Illustrate(attempt engine.Attempt, d *diagram.Diagram) {
-	c.scenes[attempt.Scene] = c.scenes[attempt.Scene].illustrated(attempt, d)
+// Illustrate keeps an attempt's exhibits, if that attempt is the best.
+func (c *Card) Illustrate(attempt engine.Attempt, e Exhibits) {
+	c.scenes[attempt.Scene] = c.scenes[attempt.Scene].illustrated(attempt, e)
 }
 
 // Skip marks a scene as passed over.

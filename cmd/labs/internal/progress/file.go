@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -48,6 +49,12 @@ type document struct {
 type record struct {
 	labs.Sitting
 	Scenes map[string]Scene `json:"scenes"`
+	// Seen names the scenes of a draw that were played before the last restart.
+	Seen []string `json:"seen,omitempty"`
+}
+
+func (r record) seen() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(r.Seen), maps.Keys(r.Scenes)))))
 }
 
 // file is where one lab's progress on one target is kept.
@@ -174,7 +181,7 @@ func (f file) read() (record, error) {
 	case doc.Format != format:
 		return damaged("it names no format")
 	}
-	saved.Sitting = doc.Sitting
+	saved.Sitting, saved.Seen = doc.Sitting, doc.Seen
 	maps.Copy(saved.Scenes, doc.Scenes)
 	return saved, nil
 }

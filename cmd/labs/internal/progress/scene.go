@@ -21,8 +21,17 @@ type Scene struct {
 	// holds the points that the learner was last shown.
 	Known   *int    `json:"known,omitempty"`
 	History History `json:"history,omitzero"`
-	// Diagram shows the best attempt, if the lab did not hide its timeline.
+	Exhibits
+	// Revealed is set once a drill has shown its answers. Later attempts are practice.
+	Revealed bool `json:"revealed,omitempty"`
+}
+
+// Exhibits are what the debrief shows of the best attempt, besides its marks.
+type Exhibits struct {
+	// Diagram is nil if the lab hid its timeline.
 	Diagram *diagram.Diagram `json:"diagram,omitempty"`
+	// Files holds the text of each file that the learner made or changed, by its path.
+	Files map[string]string `json:"files,omitempty"`
 }
 
 // History sums up every attempt at a scene.
@@ -36,6 +45,9 @@ type History struct {
 	Shown []string       `json:"shown,omitempty"`
 	// Predictions holds the first guess at each, with the latest measurement.
 	Predictions []engine.QuestionStatus `json:"predictions,omitempty"`
+	// Missed holds each question that was not right at the first try, from the
+	// attempt in which it took the most.
+	Missed []engine.QuestionStatus `json:"missed,omitempty"`
 }
 
 // Withholds reports whether a scene must keep its verdicts from the learner,
@@ -65,10 +77,17 @@ func (s Scene) Past() History {
 func (s Scene) with(lab *labs.Lab, attempt engine.Attempt, status engine.Status) Scene {
 	spec, _ := lab.Scene(attempt.Scene)
 	complete := completes(status) && status.Broken == nil
+	// Earlier releases did not note the reveal.
+	s.Revealed = s.Revealed || spec.Blind && s.Complete
 	s.History, s.Complete = s.Past().with(attempt, status.Steps), s.Complete || complete
 	// Points from before the scene changed no longer compare.
 	changed := s.Attempt.Version != attempt.Version && !lab.Unchanged(attempt.Scene, s.Attempt.Version, s.Attempt.Edition)
 	withheld := Withholds(spec, status)
+	// Practice that earns just as much is kept, since it may mend a replay that differs.
+	if s.Revealed && !changed && attempt.ID != s.Attempt.ID && (withheld || status.Points() != s.Points()) {
+		return s
+	}
+	s.Revealed = spec.Blind && !withheld
 	if withheld && s.Known == nil {
 		// This is set whether or not the attempt is kept, since that would tell too.
 		s.Known = new(s.Points())
@@ -76,14 +95,14 @@ func (s Scene) with(lab *labs.Lab, attempt engine.Attempt, status engine.Status)
 		s.Known = nil
 	}
 	if Supersedes(status.Points(), s.Points()) || complete && changed {
-		s.Attempt, s.Steps, s.Diagram = attempt, status.Steps, nil
+		s.Attempt, s.Steps, s.Exhibits = attempt, status.Steps, Exhibits{}
 	}
 	return s
 }
 
-func (s Scene) illustrated(attempt engine.Attempt, d *diagram.Diagram) Scene {
+func (s Scene) illustrated(attempt engine.Attempt, e Exhibits) Scene {
 	if s.Attempt.ID == attempt.ID {
-		s.Diagram = d
+		s.Exhibits = e
 	}
 	return s
 }
@@ -101,13 +120,28 @@ func (h History) with(attempt engine.Attempt, steps []engine.StepStatus) History
 		h.Hints = hints
 	}
 	h.Shown = slices.Compact(slices.Sorted(slices.Values(slices.Concat(h.Shown, attempt.Shown))))
-	h.Predictions = slices.Clone(h.Predictions)
+	h.Predictions, h.Missed = slices.Clone(h.Predictions), slices.Clone(h.Missed)
 	for _, step := range steps {
 		for _, now := range step.Predictions {
 			h.notePrediction(now)
 		}
+		for _, now := range step.Questions {
+			h.noteQuestion(now)
+		}
 	}
 	return h
+}
+
+func (h *History) noteQuestion(now engine.QuestionStatus) {
+	if now.Right && now.Tries <= 1 || !now.Closed && now.Tries == 0 {
+		return
+	}
+	switch i := slices.IndexFunc(h.Missed, func(q engine.QuestionStatus) bool { return q.ID == now.ID }); {
+	case i < 0:
+		h.Missed = append(h.Missed, now)
+	case now.Tries >= h.Missed[i].Tries:
+		h.Missed[i] = now
+	}
 }
 
 func (h *History) notePrediction(now engine.QuestionStatus) {

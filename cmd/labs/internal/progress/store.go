@@ -10,7 +10,6 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/statelabs/statelabs/cmd/labs/internal/diagram"
 	"github.com/statelabs/statelabs/engine"
 	"github.com/statelabs/statelabs/labs"
 )
@@ -93,6 +92,13 @@ func (s *Store) Sitting() labs.Sitting {
 	return s.saved.Sitting
 }
 
+// Seen names the scenes that the learner has met. A lab that draws remembers them past a restart.
+func (s *Store) Seen() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.saved.seen()
+}
+
 // Lab returns the lab as the learner plays it: on their target, in their sitting.
 func (s *Store) Lab(lab *labs.Lab) *labs.Lab { return lab.For(s.Target()).In(s.Sitting()) }
 
@@ -130,9 +136,9 @@ func (s *Store) Save(attempt engine.Attempt, status engine.Status) error {
 	})
 }
 
-// Illustrate keeps a diagram, as Card.Illustrate does.
-func (s *Store) Illustrate(attempt engine.Attempt, d *diagram.Diagram) error {
-	return s.change(attempt.Scene, func(_ *labs.Sitting, saved *Scene) { *saved = saved.illustrated(attempt, d) })
+// Illustrate keeps exhibits, as Card.Illustrate does.
+func (s *Store) Illustrate(attempt engine.Attempt, e Exhibits) error {
+	return s.change(attempt.Scene, func(_ *labs.Sitting, saved *Scene) { *saved = saved.illustrated(attempt, e) })
 }
 
 // Skip marks a scene as passed over.
@@ -150,9 +156,13 @@ func (s *Store) Restart() error {
 		if err != nil {
 			return err
 		}
-		*saved = record{}
 		s.note("Your earlier progress is kept in " + backup + ".")
-		return nil
+		if s.lab.Draw == 0 {
+			*saved = record{}
+			return nil
+		}
+		*saved = record{Seen: saved.seen()}
+		return s.file.write(*saved)
 	})
 }
 

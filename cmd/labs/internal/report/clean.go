@@ -59,6 +59,12 @@ func clean(r *grade.Result) {
 			if step.Adjusted != nil {
 				apply(line, &step.Adjusted.Reason)
 			}
+			for k := range step.Tries {
+				apply(line, &step.Tries[k].ID, &step.Tries[k].Ask)
+			}
+			for k := range step.Cautions {
+				apply(line, &step.Cautions[k])
+			}
 			for k := range step.Losses {
 				apply(text.ShowUnsafe, &step.Losses[k].Expected, &step.Losses[k].Seen)
 			}

@@ -25,7 +25,7 @@ func writeHTML(w *bufio.Writer, c *class) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(pageCSS) },
 		"notice": func() string { return notice },
-		"plural": text.Plural, "lost": lost, "anchor": anchor, "ordered": ordered,
+		"plural": text.Plural, "lost": lost, "anchor": anchor, "ordered": ordered, "remarks": freeRemarks,
 	}).Parse(pageHTML)
 	if err != nil {
 		return err

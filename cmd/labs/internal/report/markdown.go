@@ -76,6 +76,9 @@ func markdownLosses(r result) string {
 			fmt.Fprintf(&out, "- −%d %s: not attempted\n", scene.Max, escape(scene.ID))
 			continue
 		}
+		for _, remark := range freeRemarks(scene) {
+			fmt.Fprintf(&out, "- −0 %s\n", escape(remark))
+		}
 		for _, step := range scene.Steps {
 			if lost(scene, step) {
 				fmt.Fprintf(&out, "- −%d %s: %s\n", step.Max-step.Points, escape(scene.ID+"/"+step.ID), escape(step.Title))

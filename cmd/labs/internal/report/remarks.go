@@ -50,3 +50,18 @@ func (r result) additions() []string {
 	}
 	return []string{"Not marked, as the submission is from before they were added to the lab: " + strings.Join(r.Added, ", ") + "."}
 }
+
+// freeRemarks has a line for each thing in a scene that cost no points: a
+// question that took several tries, or a risky move.
+func freeRemarks(scene grade.Scene) []string {
+	var lines []string
+	for _, step := range scene.Steps {
+		for _, q := range step.Tries {
+			lines = append(lines, fmt.Sprintf("%s/%s took %d tries: %s", scene.ID, step.ID, q.Count, q.Ask))
+		}
+		for _, caution := range step.Cautions {
+			lines = append(lines, fmt.Sprintf("%s/%s took a risk: %s", scene.ID, step.ID, caution))
+		}
+	}
+	return lines
+}

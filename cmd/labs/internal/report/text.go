@@ -30,6 +30,9 @@ func writeText(w *bufio.Writer, c *class) error {
 				say("      ", fmt.Sprintf("-%d %s: not attempted", scene.Max, scene.ID))
 				continue
 			}
+			for _, remark := range freeRemarks(scene) {
+				say("      ", "-0 "+remark)
+			}
 			for _, step := range scene.Steps {
 				if lost(scene, step) {
 					say("      ", fmt.Sprintf("-%d %s/%s: %s", step.Max-step.Points, scene.ID, step.ID, step.Title))

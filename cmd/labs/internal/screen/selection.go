@@ -45,17 +45,17 @@ func (sel selection) columns(n int, cells []uv.Cell) (from, to int) {
 }
 
 func (s *Screen) placeAt(x, y int) place {
-	return place{clamp(x, 0, s.cols-1), s.viewTop() + clamp(y, 0, s.rows-1)}
+	return place{clamp(x, 0, s.cols-1), s.viewTop() + clamp(y, s.history.first-s.viewTop(), s.rows-1)}
 }
 
-// Select starts a selection at a cell of the view. It is empty until extended.
+// Select starts a selection at a cell of the view, or above it. It is empty until extended.
 func (s *Screen) Select(x, y int) {
 	s.lockGrid()
 	defer s.mu.Unlock()
 	s.selection = selection{anchor: s.placeAt(x, y), started: true}
 }
 
-// Extend moves the selection's free end to a cell, or the nearest in the view.
+// Extend moves the selection's free end to a cell, or the nearest that there is.
 func (s *Screen) Extend(x, y int) {
 	s.lockGrid()
 	defer s.mu.Unlock()

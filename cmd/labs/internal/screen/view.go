@@ -10,10 +10,13 @@ import (
 
 // Lines returns the rows in view, each exactly as wide as the pane. The only
 // escape sequences in them set colours and attributes.
-func (s *Screen) Lines() []string {
+func (s *Screen) Lines() []string { return s.LinesFrom(0) }
+
+// LinesFrom is Lines from a row of the view, which is negative for one above it.
+func (s *Screen) LinesFrom(first int) []string {
 	s.lockGrid()
 	defer s.mu.Unlock()
-	lines, top := make([]string, s.rows), s.viewTop()
+	lines, top := make([]string, s.rows-first), s.viewTop()+first
 	for y := range lines {
 		cells := s.rowAt(top + y).fit(s.shownCols)
 		from, to := s.selection.columns(top+y, cells)

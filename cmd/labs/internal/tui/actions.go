@@ -146,7 +146,8 @@ func (m *model) showLesson() { m.zoomed = m.zoomed && m.focus == paneLesson }
 
 func (m *model) askSolution() {
 	step := m.scene.Step
-	detail := fmt.Sprintf("This step then earns none of its %s. Retrying the scene can win that back.", texts.Plural(step.Points, "point"))
+	detail := fmt.Sprintf("This step then earns none of its %s.", texts.Plural(step.Points, "point")) +
+		either(m.scene.Drill, "", " Retrying the scene can win that back.")
 	m.ask("Show the solution?", detail, func() {
 		m.play.ShowSolution(step.ID)
 		m.showLesson()
@@ -158,7 +159,8 @@ func (m *model) askRetry() {
 		m.play.Retry()
 		return
 	}
-	m.ask("Retry the scene?", "It starts again with fresh shells and files. Your best attempt counts.", m.play.Retry)
+	m.ask("Retry the scene?", "It starts again with fresh shells and files. "+
+		either(m.scene.RetryCounts, "Your best attempt counts.", "You have seen the answers, so it is practice, and your score stands."), m.play.Retry)
 }
 
 func (m *model) askSkip() {

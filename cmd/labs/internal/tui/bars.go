@@ -18,9 +18,9 @@ func (m *model) header() string {
 	left, place := badge(l.accent, texts.OneLine(m.view.Lab.ID))+" ", ""
 	title := "Debrief"
 	if p := m.scene; p != nil {
-		title = p.Text.Title
+		title, target.Backend = p.Text.Title, p.Backend
 		left += l.faint.Render(fmt.Sprintf("%d/%d ", p.Index+1, len(m.view.Results)))
-		place = dot + fmt.Sprintf("step %d/%d", min(p.At+1, p.Steps), p.Steps)
+		place = dot + fmt.Sprintf("step %d/%d", min(p.At+1, p.Steps), p.Steps) + either(p.Practice, dot+l.warn.Render("practice"), "")
 	}
 	score := l.strong.Render(fmt.Sprintf("%d/%d", sum.Points, sum.Max)) + l.faint.Render(" points")
 	if m.view.Unsaved {
@@ -64,7 +64,6 @@ func (m *model) sceneDots() string {
 
 // terminalNote says, in a pane's title, how its last Terraform command stands.
 func (m *model) terminalNote(in pane, shown []string) string {
-	const refusal = "Error acquiring the state lock"
 	p, l := m.scene, m.look
 	if back := p.terminals[in].Scrolled(); back > 0 {
 		return l.warn.Render("↑ " + texts.Plural(back, "line") + " back")
@@ -82,7 +81,7 @@ func (m *model) terminalNote(in pane, shown []string) string {
 			note = l.faint.Render(c.Activity.String())
 		case c.Refused:
 			// A small pane shows only the end of this error.
-			cut := m.focus == in && !strings.Contains(strings.Join(shown, ""), refusal)
+			cut := m.focus == in && !strings.Contains(strings.Join(shown, ""), refusalHeading)
 			note = l.bad.Render(fmt.Sprintf("lock error, exit %d", c.Exit)) + either(cut, l.faint.Render(" · ↑ ^O u"), "")
 		default:
 			note = either(c.Exit == 0, l.good, l.bad).Render(fmt.Sprintf("%s exit %d", m.view.Lab.Tool, c.Exit))

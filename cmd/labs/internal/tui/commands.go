@@ -50,7 +50,7 @@ func (m *model) commands() []command {
 		{"h", "hint", "Hint", "Take the next hint. Hints are free.", while(m.hintLeft), do(m.hint)},
 		{"s", "solution", "Show the solution", "Show the step's solution. The step then earns nothing in this attempt.",
 			while(func() bool { return p.Working() && !p.Step.Shown }), do(m.askSolution)},
-		{"r", "retry", "Retry the scene", "Start the scene afresh. Your best attempt counts.", playing, do(m.askRetry)},
+		{"r", "retry", "Retry the scene", "Start the scene afresh. Your best attempt counts, until a drill has shown its answers.", playing, do(m.askRetry)},
 		{"k", "skip", "Skip the scene", "Leave the scene for later.",
 			while(func() bool { return p.CanSkip }), do(m.askSkip)},
 		{"x", "lock line", either(m.lockOff, "Show the lock line", "Hide the lock line"), "Hide or show the lock line.",

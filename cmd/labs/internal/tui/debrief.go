@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 	"charm.land/lipgloss/v2/table"
 
@@ -18,6 +19,7 @@ func (m *model) openDebrief() {
 	debrief := m.view.Debrief
 	m.page = &page{title: "How it went", write: func(d *document) {
 		m.writeScore(d)
+		writeMistakes(d, debrief)
 		writeSurprises(d, debrief.Predictions)
 		writeComparison(d, debrief.Comparison, m.RunLine)
 		if !empty(debrief.Text) {
@@ -26,6 +28,42 @@ func (m *model) openDebrief() {
 		}
 		m.writeNext(d)
 	}}
+	m.page.hints = []hint{{"s", "save this, with your files", ""}}
+	m.page.press = func(key string) (tea.Cmd, bool) {
+		if key == "s" {
+			m.saveDebrief()
+		}
+		return nil, key == "s"
+	}
+}
+
+func (m *model) saveDebrief() {
+	notes, err := m.play.Notes()
+	path := ""
+	if err == nil {
+		path, err = m.SaveNotes(notes)
+	}
+	if m.message = "Saved as " + path; err != nil {
+		m.message = "Not saved: " + err.Error()
+	}
+}
+
+func writeMistakes(d *document, debrief *play.Debrief) {
+	if len(debrief.Missed) > 0 {
+		d.heading("Questions that you missed", d.accent)
+	}
+	for _, q := range debrief.Missed {
+		d.say(d.bad.Render("✗ "), q.Ask+" ("+q.Scene+": "+q.Count()+")", d.text)
+		if q.Answer != "" {
+			d.field("  ", "Right answer", q.Answer, d.strong)
+		}
+	}
+	if len(debrief.Cautions) > 0 {
+		d.heading("Risks that you took", d.accent)
+	}
+	for _, c := range debrief.Cautions {
+		d.say(d.warn.Render("! "), c.Scene+": "+c.Text, d.text)
+	}
 }
 
 func (m *model) writeScore(d *document) {
@@ -94,7 +132,7 @@ func (m *model) writeNext(d *document) {
 	var lines []string
 	again := m.RunLine(m.view.Lab.Backend)
 	for _, r := range m.view.Results {
-		if r.Points < r.Max {
+		if r.Points < r.Max && !m.view.Lab.Draws || !r.Complete {
 			lines = append(lines, again+" --scene "+r.ID)
 		}
 	}

@@ -36,6 +36,7 @@ func (m *model) writeReview(d *document) {
 			d.say("", q.Ask, d.faint)
 			writeFinalVerdict(d, q)
 		}
+		writeCautions(d, step.Cautions)
 	}
 	m.writeRemember(d)
 	m.writeStory(d)

@@ -103,6 +103,12 @@ func (m *model) writeSceneEnd(d *document) {
 func (m *model) writePoints(d *document) {
 	p := m.scene
 	d.say("  ", fmt.Sprintf("%d of %s", p.Ending.Points, texts.Plural(p.Ending.Max, "point")), d.faint)
+	switch {
+	case p.Practice:
+		d.say("  ", fmt.Sprintf("That was practice. Your score stays at %d.", m.view.Results[p.Index].Points), d.faint)
+	case !p.RetryCounts:
+		d.say("  ", "This score stands. A retry is practice.", d.faint)
+	}
 }
 
 func (m *model) writeRemember(d *document) {

@@ -110,7 +110,7 @@ func (m *model) paneMouse(msg tea.MouseMsg, at image.Point) tea.Cmd {
 
 func (m *model) terminalMouse(msg tea.MouseMsg, in pane, at image.Point) tea.Cmd {
 	t := m.scene.terminals[in]
-	at.Y += t.top
+	at.Y = t.rowAt(at.Y)
 	if !m.pointer.down && t.Mouse(msg, at.X, at.Y) {
 		return nil
 	}

@@ -41,6 +41,7 @@ func (m *model) writeOutcome(d *document, step *play.Step) {
 			writeMeasurement(d, q)
 		}
 	}
+	writeCautions(d, step.Cautions)
 	q := step.Question
 	if q == nil {
 		return
@@ -56,6 +57,13 @@ func (m *model) writeOutcome(d *document, step *play.Step) {
 		}
 		d.part(markVerdict, func() { writeVerdict(d, *q) })
 	})
+}
+
+func writeCautions(d *document, cautions []string) {
+	for _, caution := range cautions {
+		d.heading("That passes, but it was a risk", d.warn)
+		d.aside(caution, d.warn)
+	}
 }
 
 func writeVerdict(d *document, q play.Question) {

@@ -35,6 +35,8 @@ type Options struct {
 	Next func() []string
 	// RunLine returns the command that plays this lab on a backend.
 	RunLine func(backend string) string
+	// SaveNotes writes the debrief to a new file, and returns its path.
+	SaveNotes func(markdown string) (string, error)
 }
 
 // Run shows a play on the process's terminal until the learner quits, ctx ends

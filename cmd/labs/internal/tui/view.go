@@ -74,11 +74,11 @@ func (m *model) drawPanes(f *frame) {
 
 func (m *model) drawTerminal(f *frame, in pane, area image.Rectangle) {
 	t := m.scene.terminals[in]
-	shown := t.window(area.Dy())
+	shown := t.window(area.Dy(), m.look)
 	f.put(area.Min.X, area.Min.Y-1, m.title(in, m.terminalNote(in, shown), area.Dx()))
 	f.lines(area.Min.X, area.Min.Y, area.Dx(), shown)
-	x, y, visible := t.Cursor()
-	if at := area.Min.Add(image.Pt(x, y-t.top)); visible && m.focus == in && at.In(area) {
+	x, y, visible := t.cursor()
+	if at := area.Min.Add(image.Pt(x, y)); visible && m.focus == in && at.In(area) {
 		f.cursor = tea.NewCursor(at.X, at.Y)
 	}
 }

@@ -21,9 +21,10 @@ func TestLockingByTheBook(t *testing.T) {
 	p.Prompt(a, "")
 	p.Type("terraform apply -var release=2", enter)
 	holder(t, p, "running")
-	p.See(lesson, "Run into it", "Predict first")
+	p.See(lesson, "Take a look", "Predict first")
 	p.Choose("What will it do", 1)
 	p.Run(b, "terraform plan")
+	p.See(b, "Error acquiring the state lock", "ID:", "Who:")
 	p.Next("≠ You said: Run as usual", "Measured: Fail at once", "A plan takes the lock too")
 	p.Reply(a, "yes")
 	p.See(lockLine, "LOCK FREE")
@@ -49,24 +50,21 @@ func TestLockingByTheBook(t *testing.T) {
 
 	scene(t, p, "What passes")
 	for i, step := range [][]struct{ ask, line string }{
-		{{"Will apply", "apply"}, {"Will plan", "plan -refresh=false"}, {"Will state rm", "state rm terraform_data.web"}},
-		{{"Will state list", "state list"}, {"Will state pull", "state pull"}, {"Will show", "show -json"}},
-		{{"Will output", "output"}, {"Will validate", "validate"}, {"Will plan -lock", "plan -lock=false"}},
+		{{"can you deploy", "apply"}, {"even refresh", "plan -refresh=false"}, {"drop a resource", "state rm terraform_data.web"}},
+		{{"can you list", "state list"}, {"download", "state pull"}, {"as JSON?", "show -json"}},
+		{{"output's value", "output"}, {"is valid?", "validate"}, {"told not to lock", "plan -lock=false"}},
 	} {
 		for _, command := range step {
 			p.Choose(command.ask, []int{refused, passes, passes}[i])
 		}
 		for _, command := range step {
-			p.Menu("c")
-			p.Prompt(b, "terraform "+command.line+"; echo $?")
-			p.Type(enter)
-			p.Prompt(b, "")
+			p.Run(b, "terraform "+command.line)
 		}
 		if i < 2 {
 			p.Next("✓ You said", "Measured")
 		}
 	}
-	p.Choose("Which rule fits", 3)
+	p.Choose("Which commands does", 3)
 	p.Next("Readers never ask")
 	p.Next("Scene complete")
 
@@ -83,7 +81,7 @@ func TestLockingByTheBook(t *testing.T) {
 	pid := holder(t, p, "running")
 	p.Run(b, "kill -STOP "+pid)
 	holder(t, p, "stopped")
-	p.Choose("The holder is frozen", refused)
+	p.Choose("holder is frozen", refused)
 	p.Run(b, "terraform plan")
 	p.Run(b, "ps -o pid,stat,args -p "+pid)
 	p.Answer("Which letter", p.Read(b, pid+` +(T)`))
@@ -105,7 +103,7 @@ func TestLockingByTheBook(t *testing.T) {
 	p.Run(b, "kill -9 "+holder(t, p, "running, in mid-apply"))
 	p.See(lockLine, "LOCK FREE", "leftover", "dead")
 	p.Next("Measured: Free")
-	p.Choose("The holder is dead", passes)
+	p.Choose("has been killed", passes)
 	p.Run(b, "terraform plan")
 	p.Next("Measured: Goes through")
 	p.Run(b, `echo '{"ID":"forged"}' > state/.shop.tfstate.lock.info`)
@@ -118,7 +116,7 @@ func TestLockingByTheBook(t *testing.T) {
 	p.Choose("an ID that you made up", refused)
 	p.Run(b, "terraform force-unlock -force 1234")
 	p.Next("Measured: Fails")
-	p.Choose("with the right ID", passes)
+	p.Choose("that a refusal shows", passes)
 	p.Run(b, "terraform plan")
 	p.Type("terraform force-unlock ", uitest.CtrlO, "i", enter)
 	p.Next("Measured: Fails")
@@ -126,6 +124,7 @@ func TestLockingByTheBook(t *testing.T) {
 	p.See(lockLine, "LOCK FREE")
 	p.Run(b, "terraform plan")
 	judge(t, p)
+	unstick(t, p)
 
 	fullMarks(t, p)
 	p.Resize(120, 100)
@@ -138,20 +137,52 @@ func TestLockingByTheBook(t *testing.T) {
 	fullMarks(t, run(t, 80, 24))
 }
 
-// judge answers the lab's closing questions, and goes on to the debrief.
+// judge answers the lab's closing questions, and goes on.
 func judge(t *testing.T, p *uitest.Player) {
 	t.Helper()
 	p.Choose("What first?", 3)
 	p.Next("Alive: queue")
 	p.Choose("How do you stop it?", 1)
 	p.Next("It finishes what it must")
+	p.Next("Scene complete")
+}
+
+// unstick plays the finale of the backends whose locks never stay, and goes on to the debrief.
+func unstick(t *testing.T, p *uitest.Player) {
+	t.Helper()
+	scene(t, p, "A stuck lock")
+	p.See(screen, "s3 · ")
+	p.Run(b, "terraform plan")
+	p.See(b, "Error acquiring the state lock", "ID:")
+	p.Choose("What has become", 3)
+	p.Next("No process is left")
+	p.Prompt(b, "")
+	p.Type("terraform force-unlock -force ", uitest.CtrlO, "i", enter)
+	p.See(b, "successfully unlocked")
+	p.Run(b, "terraform plan")
 	p.Next("Scene complete", "See the debrief")
 }
 
-func TestAPredictionIsInSightAndTheFocusIsWhereTheWorkBegins(t *testing.T) {
+func TestAPredictionIsInSightAndItsChecklistIsNot(t *testing.T) {
 	newLearner(t)
 	p := run(t, 80, 24, "--scene", "what-passes")
-	p.See(lesson, "Will apply", "Predict first")
-	p.See(screen, "━ B ")
-	never(t, p, "has run")
+	p.See(lesson, "can you deploy?", "Predict first")
+	never(t, p, "Try to deploy")
+}
+
+func TestAJobThatStopsAgainIsExplained(t *testing.T) {
+	newLearner(t)
+	p := run(t, 120, 40, "--scene", "frozen")
+	pid := holder(t, p, "running")
+	p.Menu("a")
+	p.Type(uitest.CtrlZ)
+	p.Choose("holder is frozen", refused)
+	p.Run(b, "terraform plan")
+	p.Answer("Which letter", "T")
+	p.Next("T is stopped")
+	p.Run(b, "kill -CONT "+pid)
+	p.See(lesson, "stops again", "fg in A")
+	p.Begin(a, "fg")
+	holder(t, p, "running, at its prompt")
+	never(t, p, "stops again")
 }

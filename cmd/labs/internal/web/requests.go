@@ -67,6 +67,9 @@ func handleLab(lab *Lab, r request) (file play.File, err error) {
 	case r.Type == "submission":
 		data, err := lab.Submission(r.Name)
 		return play.File{Text: string(data)}, err
+	case r.Type == "notes":
+		notes, err := lab.Notes()
+		return play.File{Text: notes}, err
 	case scene == nil || scene.Attempt != r.Attempt:
 		return file, errors.New("that attempt is over")
 	}

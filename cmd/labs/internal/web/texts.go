@@ -53,7 +53,7 @@ func (r renderer) scene(scene *play.Scene, t *texts) {
 	if step := scene.Step; step != nil {
 		lead, rest := step.Text.Blocks.CutAtCommands()
 		t.Lead, t.Rest = r.blocks(lead), r.blocks(rest)
-		asides, questions = append(asides, step.Hints...), slices.Clone(step.Predictions)
+		asides, questions = slices.Concat(asides, step.Hints, step.Cautions), slices.Clone(step.Predictions)
 		if step.Question != nil {
 			questions = append(questions, *step.Question)
 		}
@@ -61,7 +61,7 @@ func (r renderer) scene(scene *play.Scene, t *texts) {
 	if scene.Ending != nil {
 		t.Closing = r.blocks(scene.Ending.Remember.Blocks)
 		for _, step := range scene.Ending.Review {
-			questions = slices.Concat(questions, step.Predictions, step.Questions)
+			asides, questions = append(asides, step.Cautions...), slices.Concat(questions, step.Predictions, step.Questions)
 		}
 	}
 	for _, q := range questions {

@@ -3,25 +3,25 @@ import { LockDiagram } from "./diagram";
 import { LabHeader } from "./header";
 import { command, tell } from "./messages";
 import { Prose } from "./prose";
-import type { Choice, Debrief, Result, Texts, View } from "./protocol";
+import type { Choice, Debrief, Request, Result, Texts, View } from "./protocol";
 import { setting, useValue } from "./value";
 import { Inline, plural } from "./words";
 
 const learner = setting("learner", "");
 
-async function download(lab: string): Promise<void> {
-  const reply = await ask({ type: "submission", name: learner.now });
+async function download(request: Request, name: string): Promise<void> {
+  const reply = await ask(request);
   if (reply.error) return tell(`No file was made: ${reply.error}`, true);
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([reply.file.text], { type: "application/json" }));
-  link.download = `${lab}.json`;
+  link.href = URL.createObjectURL(new Blob([reply.file.text], { type: "application/octet-stream" }));
+  link.download = name;
   link.click();
 }
 
 function HandIn({ lab }: { lab: string }) {
   const submit = (event: Event) => {
     event.preventDefault();
-    void download(lab);
+    void download({ type: "submission", name: learner.now }, `${lab}.json`);
   };
   return (
     <form class="card" onSubmit={submit}>
@@ -59,6 +59,44 @@ function notes(result: Result): string {
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+function Mistakes({ debrief }: { debrief: Debrief }) {
+  const count = (tries: number) => (tries === 0 ? "not answered in time" : tries === 1 ? "1 try" : `${tries} tries`);
+  return (
+    <>
+      {debrief.missed && <h2>Questions that you missed</h2>}
+      {debrief.missed?.map((miss, i) => (
+        <div class="card" key={i}>
+          <span class="eyebrow">
+            {miss.scene}: {count(miss.tries)}
+          </span>
+          <p>
+            <Inline text={miss.ask} />
+          </p>
+          {miss.answer && (
+            <p>
+              <span class="faint">Right answer: </span>
+              <strong>
+                <Inline text={miss.answer} />
+              </strong>
+            </p>
+          )}
+          {miss.why && (
+            <p class="aside">
+              <Inline text={miss.why} />
+            </p>
+          )}
+        </div>
+      ))}
+      {debrief.cautions && <h2>Risks that you took</h2>}
+      {debrief.cautions?.map((caution, i) => (
+        <p class="aside warn" key={i}>
+          <strong>{caution.scene}:</strong> <Inline text={caution.text} />
+        </p>
+      ))}
+    </>
+  );
 }
 
 function Predictions({ predictions }: { predictions: NonNullable<Debrief["predictions"]> }) {
@@ -183,13 +221,19 @@ export function DebriefPage(props: { opened: Choice; view: View; debrief: Debrie
               “{left.title}” is left out, and not counted: {left.why}
             </p>
           ))}
+          <Mistakes debrief={debrief} />
           {debrief.predictions && <Predictions predictions={debrief.predictions} />}
           {debrief.comparison && <Comparison comparison={debrief.comparison} choice={choice} />}
           {texts.closing && <h2>To take away</h2>}
           <Prose nodes={texts.closing} />
-          <button type="button" class="primary" onClick={() => command({ type: "course" })}>
-            Choose the next lab
-          </button>
+          <div class="row">
+            <button type="button" class="primary" onClick={() => command({ type: "course" })}>
+              Choose the next lab
+            </button>
+            <button type="button" onClick={() => download({ type: "notes" }, `${view.lab.id}-debrief.md`)}>
+              Save this, with your files
+            </button>
+          </div>
         </div>
       </main>
     </>

@@ -1,6 +1,7 @@
 import { Aside, Prose } from "./prose";
 import type { Scene, StepMark, Texts } from "./protocol";
 import { QuestionCard } from "./question";
+import { Cautions } from "./step";
 import { Timeline } from "./timeline";
 import { plural } from "./words";
 
@@ -42,6 +43,9 @@ export function SceneEnding({ scene, texts }: { scene: Scene; texts: Texts }) {
       {ending && (
         <p class="faint">
           {ending.points} of {plural(ending.max, "point")}
+          {scene.practice
+            ? ". That was practice, and your score stays as it was."
+            : !scene.retry_counts && ". This score stands. A retry is practice."}
         </p>
       )}
       {ending?.review?.map((step) => (
@@ -53,6 +57,7 @@ export function SceneEnding({ scene, texts }: { scene: Scene; texts: Texts }) {
           {[...(step.predictions ?? []), ...(step.questions ?? [])].map((question) => (
             <QuestionCard key={question.id} question={question} />
           ))}
+          <Cautions cautions={step.cautions} />
         </div>
       ))}
       {texts.closing && <h3>{ending?.remember.Title}</h3>}

@@ -52,7 +52,10 @@ export function LabHeader({ view, children }: { view: View; children?: Component
         points
       </span>
       {view.unsaved && <span class="tag bad">not saved</span>}
-      <span class="statuses faint target">{lab.tool !== "none" && `${lab.tool} ${lab.tool_version} · ${lab.backend}`}</span>
+      <span class="statuses faint target">
+        {lab.tool !== "none" && `${lab.tool} ${lab.tool_version} · ${scene?.backend ?? lab.backend}`}
+      </span>
+      {scene?.practice && <span class="tag warn">practice</span>}
       {view.class && (
         <>
           <span class={`tag ${links[view.class.link]}`}>{view.class.link}</span>

@@ -28,6 +28,7 @@ function useAnnouncements({ step, last, phase }: Scene): void {
     step && `Step: ${step.text.Title}.`,
     ...(step?.checks ?? []).map((check) => check.passed && `Done: ${check.label}.`),
     step?.note,
+    ...(step?.cautions ?? []),
     ...(step?.predictions ?? []).map((prediction) => prediction.answer && `Measured: ${prediction.answer}.`),
     step?.question && (verdicts[step.question.verdict] ?? step.question.ask),
     endings[phase],
@@ -96,7 +97,7 @@ export function Lesson({ scene, texts }: { scene: Scene; texts: Texts }) {
         {scene.phase === "setting_up" && <p class="faint">Setting the scene…</p>}
         {step && <Checklist step={step} />}
         <div class="row">
-          {step && scene.phase === "playing" && !step.passed && !scene.next && <HelpButtons step={step} />}
+          {step && scene.phase === "playing" && !step.passed && !scene.next && <HelpButtons step={step} drill={scene.drill} />}
           {scene.next && (
             <button type="button" class="primary" data-wanted onClick={(event) => event.detail < 2 && command({ type: "next" })}>
               {nextLabels[scene.next]}

@@ -108,7 +108,10 @@ export interface Scene {
   text: Section;
   phase: "setting_up" | "playing" | "complete" | "broken" | "failed";
   why?: string;
+  backend: string;
   drill?: boolean;
+  practice?: boolean;
+  retry_counts?: boolean;
   at: number;
   steps: number;
   step?: Step;
@@ -129,6 +132,7 @@ export interface Step {
   passed?: boolean;
   checks?: { label: string; passed?: boolean; missing?: string }[];
   note?: string;
+  cautions?: string[];
   predictions?: Question[];
   question?: Question;
   hints?: string[];
@@ -171,7 +175,14 @@ export interface Ending {
   points: number;
   max: number;
   remember: Section;
-  review?: (StepMark & { points: number; max: number; shown?: boolean; predictions?: Question[]; questions?: Question[] })[];
+  review?: (StepMark & {
+    points: number;
+    max: number;
+    shown?: boolean;
+    cautions?: string[];
+    predictions?: Question[];
+    questions?: Question[];
+  })[];
 }
 
 export interface World {
@@ -237,6 +248,8 @@ export type Agreement = "in_sync" | "behind" | "state_only" | "cloud_only" | "dr
 
 export interface Debrief {
   predictions?: { ask: string; given: string; measured: string; right?: boolean }[];
+  missed?: { scene: string; ask: string; tries: number; answer?: string; why?: string }[];
+  cautions?: { scene: string; text: string }[];
   diagrams: Record<string, Diagram>;
   comparison?: { backends: string[]; rows: { label: string; cells: string[] }[] };
 }

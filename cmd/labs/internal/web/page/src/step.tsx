@@ -34,8 +34,22 @@ export function StepText({ step, texts }: { step: Step; texts: Texts }) {
       )}
       <div class="outcome">
         {step.observed && made}
+        <Cautions cautions={step.cautions} />
         {!step.question?.prediction && question}
       </div>
+    </>
+  );
+}
+
+export function Cautions({ cautions }: { cautions?: string[] }) {
+  return (
+    <>
+      {cautions?.map((caution) => (
+        <div key={caution}>
+          <span class="eyebrow">That passes, but it was a risk</span>
+          <Aside markdown={caution} tone="warn" />
+        </div>
+      ))}
     </>
   );
 }
@@ -83,11 +97,11 @@ export function Checklist({ step }: { step: Step }) {
   );
 }
 
-export function HelpButtons({ step }: { step: Step }) {
+export function HelpButtons({ step, drill }: { step: Step; drill?: boolean }) {
   const showSolution = () =>
     confirmThen(
       "Show the solution?",
-      `This step then earns none of its ${plural(step.points, "point")}. Retrying the scene can win that back.`,
+      `This step then earns none of its ${plural(step.points, "point")}.${drill ? "" : " Retrying the scene can win that back."}`,
       "Show it",
       () => void command({ type: "solution", name: step.id }),
     );

@@ -20,6 +20,9 @@ wideScreen.addEventListener("change", () => wide.set(wideScreen.matches));
 function SceneButtons({ scene }: { scene: Scene }) {
   const on = useValue(editing);
   const retry = () => void command({ type: "retry", attempt: scene.attempt });
+  const counts = scene.retry_counts
+    ? "Your best attempt counts."
+    : "You have seen the answers, so it is practice, and your score stands.";
   const skip = () => void command({ type: "skip", attempt: scene.attempt });
   return (
     <>
@@ -29,14 +32,7 @@ function SceneButtons({ scene }: { scene: Scene }) {
       <button
         type="button"
         class="quiet"
-        onClick={() =>
-          confirmThen(
-            "Retry the scene?",
-            "It starts again with fresh shells and files. Your best attempt counts.",
-            "Retry",
-            retry,
-          )
-        }
+        onClick={() => confirmThen("Retry the scene?", `It starts again with fresh shells and files. ${counts}`, "Retry", retry)}
       >
         Retry
       </button>

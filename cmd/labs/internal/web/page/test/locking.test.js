@@ -103,9 +103,19 @@ test("all of locking, with a reload and a dropped connection, is graded as it wa
   await l.step(4);
   await l.finishScene();
 
+  await l.scene("A stuck lock");
+  await l.see(".target", "s3");
+  await l.step(1, plan);
+  await l.step(2);
+  await l.step(3, async () => {
+    await l.run("B", `terraform force-unlock -force ${await shown("ID")()}`);
+    await plan();
+  });
+  await l.finishScene();
+
   const [, seen, most] = await l.see("main", /(\d+) of (\d+) points/);
   assert.equal(seen, most);
-  assert.equal((await l.page.$$("main .diagram")).length, 7);
+  assert.equal((await l.page.$$("main .diagram")).length, 8);
   await l.page.setViewport({ width: 1280, height: 1800 });
   await l.inspect("debrief");
   const work = join(machine.folder, "locking.json");
