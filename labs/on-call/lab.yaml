@@ -14,19 +14,24 @@ define:
   - &seed
     run: >-
       mv cache.tf cache.off && terraform init &&
-      bash .ci/job 41 terraform apply -auto-approve && mv cache.off cache.tf
+      bash .ci/job 41 26h terraform apply -auto-approve && mv cache.off cache.tf &&
+      ask --define alice says="I reviewed the new threshold, and that is all. I have nothing running." &&
+      ask --define bob says="I have not touched the shop today, and I have nothing running."
   - &attach {run: "terraform plan -no-color > ticket.txt 2>&1; test -s ticket.txt"}
   - &slow {run: cloud hold cloud_cache.sessions}
-  - &slow-job {in: holder, run: bash .ci/job 42 terraform apply -auto-approve, until: gate}
   - &release {run: cloud release cloud_cache.sessions}
   - &finishes
     - {if: {running: {is: waiting_for_lock}}, do: [*release]}
     - {if: {ran: {queued: true}}, do: [*release]}
+    # Time passes for a learner who waits, and then looks again.
+    - {if: {request: {matches: [ci list again]}}, do: [*release]}
+    - {if: {request: {matches: [ci logs 42 again]}}, do: [*release]}
+    - {if: {request: {matches: [ask bob again]}}, do: [*release]}
   - &queue {in: A, run: terraform apply -auto-approve -lock-timeout=5m, until: done}
   - &unlock {in: A, run: "terraform force-unlock -force {{lock.ID}}"}
-  - &refused-job {run: "bash .ci/job 42 terraform apply -auto-approve && sed -n '/job 42 started/,$p' ci.log > ticket.txt"}
+  - &refused-job {run: "! bash .ci/job 42 2h10m terraform apply -auto-approve && ci logs 42 > ticket.txt"}
+  - &refused-next-job {run: "! bash .ci/job 43 50m terraform apply -auto-approve && ci logs 43 > ticket.txt"}
   - &apply {in: A, run: terraform apply -auto-approve, until: done}
-  - &slow-colleague {in: holder, run: TF_VAR_alarm_threshold=10 terraform apply -auto-approve, until: gate}
   - &bob-deploys {run: "echo 'Bob: I started the deploy of the cache. In meetings for the rest of the day.' >> chat.txt"}
   - &import {in: A, run: terraform import cloud_cache.sessions sessions}
   - &kill {run: "kill -9 {{lock.pid}}"}
@@ -88,6 +93,25 @@ define:
         cache. One that makes up its own IDs would have built it, and billed you for both.
     - keep-cache
 
+  # Cautions
+  - &by-hand
+    if: {request: {matches: [cloud set, → done]}}
+    say: >-
+      You changed the cloud by hand. That takes no lock and leaves no plan to review, and the state
+      is wrong until the next refresh. Clear the fault, and let an apply make the change.
+  - &targeted
+    if: {ran: {command: apply, flags: -target, exit: 0}}
+    say: >-
+      `-target` hides the rest of the plan, which is where a failed run's leftovers show.
+      After an incident, read a whole plan and apply that.
+  - &tried-unlock
+    if: {ran: {command: force-unlock, before: {status: held}}}
+    say: >-
+      You tried `force-unlock` without having shown that the holder was dead, and it was alive. With
+      the current ID, that takes the lock from a running process. Trace the holder first.
+  - &usual [*by-hand, *targeted]
+  - &usual-if-alive [*by-hand, *targeted, *tried-unlock]
+
   # Checks
   - &mended
     - {id: applied, label: An apply has gone through with locking on, ran: {command: apply, exit: 0, without: -lock=false}}
@@ -98,13 +122,13 @@ define:
 
   # Notes and hints
   - &look
-    - Run `terraform plan`, and compare it with `ticket.txt`. Is there a lock, whose is it, and does that process exist?
-    - Read `chat.txt` and `tail -20 ci.log`. Then try the commands in `tools.txt` that only look.
+    - Run `terraform plan`, and compare it with `ticket.txt`. Is there a lock, whose is it, and is that run alive?
+    - Read `chat.txt`. Then follow steps 2 and 3 of `tools.txt`, starting with `ci list`, `ask alice` and `ask bob`.
   - &nudge Choose the smallest move that removes the cause. Then plan, compare the plan with `cloud list`, and apply.
   - &queue-hint Queue behind it with `terraform apply -lock-timeout=5m`.
 
   # Questions
-  - &ask Which best describes what is wrong right now?
+  - &ask Which best describes what was wrong when you took the ticket?
   - &causes
     - {is: alive, text: A run holds the lock and is still working}
     - {is: stopped, text: A run holds the lock and is suspended}
@@ -136,12 +160,14 @@ scenes:
     needs: *needs
     setup:
       - *seed
-      - {in: holder, run: terraform apply, until: prompt}
+      - {in: holder, run: LABS_WHO=bob@bob-laptop LABS_AGE=5h terraform apply, until: prompt}
       - *attach
       - {in: holder, type: "no", until: done}
-      - run: "echo 'Bob: The lock in the ticket was mine. My laptop is off now, so just unlock it.' >> chat.txt"
+      - run: >-
+          echo 'Bob: The lock in the ticket was mine. My laptop is off now, so just unlock it.' >> chat.txt &&
+          ask --define bob says="I left an apply at its prompt for hours. I think I typed no before I shut the laptop."
       - *slow
-      - *slow-job
+      - {in: holder, run: bash .ci/job 42 0m terraform apply -auto-approve, until: gate}
     cues: *finishes
     never: *working
     steps:
@@ -155,12 +181,21 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions: *usual-if-alive
         hints:
           - *nudge
-          - The lock's ID is not the one in the ticket, and job 42 has not ended.
+          - The lock's ID and `Who` are not those in the ticket. Find that runner in `ci list`.
           - *queue-hint
         solution:
           - *queue
+        also:
+          - name: watching CI until the run has passed
+            do: [{in: A, run: ci list}, {in: A, run: ci logs 42}, {in: A, run: ci list}, *apply]
+          - name: trying the ticket's ID first
+            cautioned: true
+            do:
+              - {in: A, run: "terraform force-unlock -force $(awk '$1 == \"ID:\" {print $2}' ticket.txt)"}
+              - *queue
         traps:
           - name: unlocking with the new ID
             fails: keep-lock
@@ -175,7 +210,8 @@ scenes:
       - *seed
       - run: >-
           curl -f -X PUT -d '' -H 'x-ms-lease-action: acquire' -H 'x-ms-lease-duration: -1' "$STATE_URL?comp=lease&$SAS" &&
-          echo 'Alice: My storage backup script crashed last night. I will rewrite it next week.' >> chat.txt
+          echo 'Alice: My storage backup script crashed last night. I will rewrite it next week.' >> chat.txt &&
+          ask --define alice says="My script holds each blob while it copies it, and it crashed half way. It is not running, and it only reads."
       - *refused-job
     never:
       - *keep-state
@@ -191,13 +227,18 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions: *usual
         hints:
           - *nudge
           - The blob is leased and has no Lock Info, so `force-unlock` has no ID to match.
-          - Send the lease request in `tools.txt` with the action `break`, then apply.
+          - Alice says that her script is dead. Break the lease with either command in `tools.txt`, then apply.
         solution:
           - {in: A, run: "curl -X PUT -d '' -H 'x-ms-lease-action: break' \"$STATE_URL?comp=lease&$SAS\""}
           - *apply
+        also:
+          - name: breaking it with az
+            needs: az
+            do: [{in: A, run: az storage blob lease break -c tfstate -b shop.tfstate}, *apply]
         traps:
           - name: deleting the blob
             fails: keep-blob
@@ -209,9 +250,9 @@ scenes:
     needs: *needs
     setup:
       - *seed
-      - {in: holder, run: terraform plan | head -1, until: done}
-      - run: "echo 'You: I had a quick look with `terraform plan | head -1`. Shipping after lunch.' >> chat.txt"
-      - *attach
+      - {in: holder, run: LABS_AGE=3h terraform plan | head -1, until: done}
+      - run: "echo 'You: I had a quick look with `terraform plan | head -1`. Shipping later.' >> chat.txt"
+      - *refused-job
     never:
       - *keep-state
       - *no-bypass
@@ -225,11 +266,19 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions: *usual
         hints:
           - *nudge
           - The lock is a plan's, the plan was yours, and its process is gone.
           - Run `terraform force-unlock ID` with the ID that a refused plan shows, then apply.
         solution: [*unlock, *apply]
+        also:
+          - name: setting the threshold by hand first
+            cautioned: true
+            do: [{in: A, run: cloud set cloud_alarm.errors threshold=5}, *unlock, *apply]
+          - name: applying only the alarm first
+            cautioned: true
+            do: [*unlock, {in: A, run: terraform apply -auto-approve -target=cloud_alarm.errors}, *apply]
         traps:
           - name: -lock=false
             fails: no-bypass
@@ -242,12 +291,16 @@ scenes:
     setup:
       - *seed
       - *slow
-      - *slow-colleague
+      - {in: holder, run: LABS_WHO=bob LABS_AGE=3h TF_VAR_alarm_threshold=10 terraform apply -auto-approve, until: gate}
       - {run: "kill -STOP {{lock.pid}}"}
       - {in: holder, until: stopped}
       - *release
       - *bob-deploys
-      - *attach
+      - run: >-
+          ask --define bob in=holder says="My deploy is on the host that you are on. I only have my phone here."
+          stopped="My deploy is on the host that you are on, and I cannot reach it from my phone. Do what it takes, but do not lose its work."
+          done="I see that my cache is up. Thank you."
+      - *refused-job
     never: *live
     steps:
       - id: diagnose
@@ -256,6 +309,14 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions:
+          - *by-hand
+          - *targeted
+          - *tried-unlock
+          - if: {ran: {in: holder, interrupted: true}}
+            say: >-
+              You interrupted Bob's apply. It saved and unlocked, but an interrupt can leave a change half
+              made. It only needed resuming: let it finish, unless its owner wants it stopped.
         hints:
           - *nudge
           - The holder's `STAT` in `ps` starts with `T`. It can neither finish nor let go until it is resumed.
@@ -263,6 +324,7 @@ scenes:
         solution: [{in: A, run: "kill -CONT {{lock.pid}}"}, *queue]
         also:
           - name: interrupting it once as it resumes
+            cautioned: true
             do: [{in: A, run: "kill -INT {{lock.pid}}; kill -CONT {{lock.pid}}"}, *queue]
         traps:
           - {name: unlocking, fails: keep-lock, do: [*unlock]}
@@ -276,7 +338,10 @@ scenes:
     needs: *needs
     setup:
       - *seed
-      - run: "cloud deny read shop.tfstate && echo 'Bob: CI is red. It will be the lock again, it always is.' >> chat.txt"
+      - run: >-
+          cloud deny read shop.tfstate && echo 'Bob: CI is red. It will be the lock again, it always is.' >> chat.txt &&
+          ask --define bob says="I did not read the error. It is usually the lock. I have nothing running." &&
+          ask --define alice says="I tidied the bucket policy today. Deploys were meant to keep all their access, so put back what they need."
       - *refused-job
     never:
       - *keep-state
@@ -293,11 +358,18 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions:
+          - *by-hand
+          - *targeted
+          - if: {request: {matches: ["cloud allow read * →"]}}
+            say: That lets the role read every key in the bucket, and states hold secrets. Grant the one key that the error names.
         hints:
           - *nudge
           - The error is a 403 with no Lock Info. See `cloud policy`.
           - Run `cloud allow read shop.tfstate`, then apply.
         solution: [{in: A, run: cloud allow read shop.tfstate}, *apply]
+        also:
+          - {name: allowing every read, cautioned: true, do: [{in: A, run: "cloud allow read '*'"}, *apply]}
         traps:
           - {name: unlocking, fails: no-blind-unlock, do: [{in: A, run: terraform force-unlock -force 1234}]}
 
@@ -305,7 +377,16 @@ scenes:
   - id: ticket-4381
     blind: true
     needs: *needs
-    setup: [*seed, *slow, *slow-colleague, *bob-deploys, *attach]
+    setup:
+      - *seed
+      - *slow
+      - {in: holder, run: LABS_WHO=bob@bob-laptop LABS_AGE=3h TF_VAR_alarm_threshold=10 terraform apply -auto-approve, until: gate}
+      - *bob-deploys
+      - run: >-
+          ask --define bob in=holder says="My deploy has ended with an error. What happened?"
+          running="I have my laptop here. It printed Still creating a few seconds ago. That cache always takes hours."
+          done="My deploy has finished. It is all yours."
+      - *refused-job
     cues: *finishes
     never: *working
     steps:
@@ -313,11 +394,15 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions: *usual-if-alive
         hints:
           - *nudge
-          - The holder exists, and `ps` does not show it as stopped. It is creating the cache.
+          - The lock is Bob's. Run `ask bob`, and see what `cloud list` says of the cache.
           - *queue-hint
         solution: [*queue]
+        also:
+          - name: checking with Bob until he has finished
+            do: [{in: A, run: ask bob}, {in: A, run: ask bob}, *apply]
         traps:
           - {name: unlocking, fails: keep-lock, do: [*unlock]}
           - {name: kill -9, fails: no-kill, do: [{in: A, run: "kill -9 {{lock.pid}}"}, {in: holder, until: done}]}
@@ -333,8 +418,10 @@ scenes:
       - *seed
       - {in: holder, run: PGAPPNAME=alice-maintenance psql}
       - {in: holder, type: "select pg_advisory_lock(id) from terraform_remote_state.states;"}
-      - run: "echo 'Alice: The maintenance is finished, and I have nothing running. Back on Monday.' >> chat.txt"
-      - *refused-job
+      - run: >-
+          echo 'Alice: The maintenance is finished, and I have nothing running. Back on Monday.' >> chat.txt &&
+          ask --define alice says="I am away, with no laptop. The maintenance is over, so if I left anything open, you can end it."
+      - *attach
     never: *live
     steps:
       - id: diagnose
@@ -343,14 +430,18 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions: *usual
         hints:
           - *nudge
-          - On pg the Lock Info describes you. `psql -f holders.sql` shows the holder, and `chat.txt` says whether it is needed.
-          - Run the last query in `tools.txt` with the lock's `objid`, then apply.
+          - On pg the Lock Info describes you. `psql -f holders.sql` shows the holder. Ask its owner whether it is needed.
+          - Run `psql -c "select pg_terminate_backend(PID)"` with that session's `pid`, then apply.
         solution:
           - {in: A, run: psql -f holders.sql}
           - {in: A, run: 'psql -c "select pg_terminate_backend(pid) from pg_locks where objid = 1"'}
           - *queue
+        also:
+          - name: ending the session by its pid
+            do: [{in: A, run: 'psql -c "select pg_terminate_backend($(psql -Atf holders.sql | cut -d\| -f1))"'}, *apply]
         traps:
           - name: trusting force-unlock
             fails: free
@@ -364,7 +455,9 @@ scenes:
       - *seed
       - {run: cloud deny write shop.tfstate}
       - *refused-job
-      - run: "cloud allow write shop.tfstate && echo 'Alice: I broke the bucket policy for a while. It is fixed now.' >> chat.txt"
+      - run: >-
+          cloud allow write shop.tfstate && echo 'Alice: I broke the bucket policy for a while. It is fixed now.' >> chat.txt &&
+          ask --define alice says="Only run 42 was hit, and nobody has deployed since. I copied the files that it left into your folder."
     never: *unrecorded
     steps:
       - id: diagnose
@@ -373,9 +466,16 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions:
+          - *by-hand
+          - *targeted
+          - if: {ran: {command: state push, flags: -force, exit: 0}}
+            say: >-
+              `-force` turns off the checks of lineage and serial, which are what stop a push from erasing
+              newer work. Push without it. If that is refused, someone has written since: import instead.
         hints:
           - *nudge
-          - Job 42 left a file. Run `terraform state pull | diff - errored.tfstate`.
+          - Run 42 left a file. Run `terraform state pull | diff - errored.tfstate`.
           - Nothing else was written since. Run `terraform state push errored.tfstate`, then apply.
         solution:
           - {in: A, run: terraform state pull | diff - errored.tfstate}
@@ -384,6 +484,9 @@ scenes:
         also:
           - name: importing the cache
             do: [*import, *apply]
+          - name: forcing the push
+            cautioned: true
+            do: [{in: A, run: terraform state push -force errored.tfstate}, *apply]
         traps:
           - {name: applying again, fails: look-first, do: [*apply]}
 
@@ -394,22 +497,30 @@ scenes:
     needs: *needs
     setup:
       - *seed
-      - {in: holder, run: terraform console}
-      - run: "echo 'Bob: Not me. I only looked up a value this morning.' >> chat.txt"
-      - *attach
+      - {in: holder, run: LABS_WHO=bob@bob-laptop LABS_AGE=4h terraform console}
+      - run: >-
+          echo 'Bob: Not me. I only looked up a value, hours ago.' >> chat.txt &&
+          ask --define bob in=holder says="I am not deploying. Oh, the window where I looked up that value is still open. I am leaving it now."
+          done="I have left it. It was only a console." failed="It was only a console, and something has just ended it."
+      - *refused-job
     cues:
-      - {if: {file: {path: chat.txt, contains: [console]}}, do: [{in: holder, press: ctrl-d}]}
+      - {if: {request: {matches: [ask bob]}}, do: [&leave {in: holder, press: ctrl-d}]}
+      - {if: {file: {path: chat.txt, contains: [console]}}, do: [*leave]}
     never: *live
     steps:
       - {id: diagnose, questions: *session, hints: *look}
       - id: repair
         points: 3
         checks: *mended
+        cautions: *usual-if-alive
         hints:
           - *nudge
-          - "`pgrep -a terraform` shows what Bob left open. It lets go when he leaves it."
-          - Run `echo 'Bob, please leave your console' >> chat.txt`, then `terraform apply -lock-timeout=5m`.
-        solution: [{in: A, run: "echo 'Bob, please leave your console' >> chat.txt"}, *queue]
+          - The lock is Bob's, and its `Operation` is neither a plan nor an apply. Only he can say what he left open.
+          - Run `ask bob`, then `terraform apply -lock-timeout=5m`.
+        solution: [{in: A, run: ask bob}, *queue]
+        also:
+          - name: asking in the channel
+            do: [{in: A, run: "echo 'Bob, please leave your console' >> chat.txt"}, *queue]
         traps:
           - {name: unlocking, fails: keep-lock, do: [*unlock]}
 
@@ -420,23 +531,32 @@ scenes:
     setup:
       - *seed
       - *slow
-      - *slow-job
+      - {in: holder, run: bash .ci/job 42 3h terraform apply -auto-approve, until: gate}
       - *kill
       - *ended
       - *release
-      - run: "echo 'Bob: CI has been slow all morning.' >> chat.txt"
-      - *attach
+      - run: >-
+          ci logs 42 | grep 'exit code 137' && echo 'Bob: CI has been slow all day.' >> chat.txt &&
+          ask --define bob says="I merged the cache a few hours ago, and left it to CI. The runners keep running out of memory."
+      - *refused-next-job
     never: *unrecorded
     steps:
       - {id: diagnose, questions: *dead, hints: *look}
       - id: repair
         points: 3
         checks: *mended
+        cautions: *usual
         hints:
           - *nudge
-          - Job 42 was killed while it was creating something. Compare `cloud list` with `terraform state list`.
+          - Run 42 was killed while it was creating something. Compare `cloud list` with `terraform state list`.
           - Run `terraform force-unlock ID` and `terraform import cloud_cache.sessions sessions`, then apply.
         solution: [*unlock, *import, *apply]
+        also:
+          - name: an import block
+            do:
+              - *unlock
+              - {write: import.tf, text: "import {\n  to = cloud_cache.sessions\n  id = \"sessions\"\n}\n"}
+              - *apply
         traps:
           - {name: unlocking and applying blindly, fails: look-first, do: [*unlock, *apply]}
 
@@ -446,9 +566,11 @@ scenes:
     needs: *needs
     setup:
       - *seed
-      - run: "cloud deny delete '*' && echo 'Alice: The security review of our roles is done.' >> chat.txt"
-      - {run: bash .ci/job 42 terraform plan}
-      - *attach
+      - run: >-
+          cloud deny delete '*' && echo 'Alice: The security review of our roles is done.' >> chat.txt &&
+          ask --define alice says="The review took away what deploys should not need. Grant what they do need, but nothing may delete a state."
+      - run: bash .ci/job 42 4h terraform plan; ci logs 42 | grep DeleteObject
+      - *refused-next-job
     never:
       - *keep-state
       - *no-bypass
@@ -465,11 +587,15 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions: *usual
         hints:
           - *nudge
-          - The end of `ci.log` names an action and a key. `force-unlock` needs the same permission.
+          - The end of `ci logs 42` names an action and a key. `force-unlock` needs the same permission.
           - Run `cloud allow delete shop.tfstate.tflock` and `terraform force-unlock ID`, then apply.
         solution: [{in: A, run: cloud allow delete shop.tfstate.tflock}, *unlock, *apply]
+        also:
+          - name: allowing it for every lock file
+            do: [{in: A, run: "cloud allow delete '*.tflock'"}, *unlock, *apply]
         traps:
           - name: turning locking off
             fails: keep-locking
@@ -484,10 +610,13 @@ scenes:
     setup:
       - *seed
       - {run: terraform workspace new staging && terraform workspace select default}
-      - {in: holder, run: TF_WORKSPACE=staging terraform apply, until: prompt}
+      - {in: holder, run: LABS_WHO=bob@bob-laptop LABS_AGE=19h TF_WORKSPACE=staging terraform apply, until: prompt}
       - *kill
       - *ended
-      - run: "export TF_WORKSPACE=staging; echo 'Bob: My laptop died at an apply prompt. I tried force-unlock since, and it failed.' >> chat.txt"
+      - run: >-
+          export TF_WORKSPACE=staging;
+          echo 'Bob: My laptop died at an apply prompt. I tried force-unlock since, and it failed.' >> chat.txt &&
+          ask --define bob says="The battery went before I typed yes, and I have restarted since. I tried the unlock from a fresh clone."
       - *refused-job
     never: [*keep-state, *no-bypass, *keep-locking, keep-shop, *by-id]
     steps:
@@ -497,6 +626,13 @@ scenes:
       - id: repair
         points: 3
         checks: *mended
+        cautions:
+          - *by-hand
+          - *targeted
+          - if: {cloud: {has: [cloud_database.staging-orders]}}
+            say: >-
+              You applied in `staging` too, and built a copy of the shop that nobody asked for. A selected workspace
+              stays selected: read the plan, or set `TF_WORKSPACE` for the one command that needs it.
         hints:
           - *nudge
           - Compare `Path` in the ticket with `terraform workspace list`. `force-unlock` acts on the selected workspace.
@@ -506,6 +642,17 @@ scenes:
           - *unlock
           - {in: A, run: terraform workspace select default}
           - *apply
+        also:
+          - name: naming the workspace for one command
+            do: [{in: A, run: "TF_WORKSPACE=staging terraform force-unlock -force {{lock.ID}}"}, *apply]
+          - name: applying before selecting default again
+            cautioned: true
+            do:
+              - {in: A, run: terraform workspace select staging}
+              - *unlock
+              - *apply
+              - {in: A, run: terraform workspace select default}
+              - *apply
         traps:
           - name: wiping the lock records
             fails: by-id

@@ -86,7 +86,7 @@ func (w *World) serveAsk(conn net.Conn, pid int, terminal string, args []string)
 		output = "usage: ask NAME\n" + w.whoIsThere()
 	default:
 		w.offerHelper(pid, helper.Ask, args[0])
-		output, err = w.askColleague(strings.ToLower(strings.Trim(args[0], "@,:")))
+		output, err = w.askColleague(terminal, strings.ToLower(strings.Trim(args[0], "@,:")))
 	}
 	if err != nil {
 		return err
@@ -117,7 +117,7 @@ func (w *World) defineColleague(terminal string, args []string) (string, error) 
 	return "Defined " + args[0] + ".", nil
 }
 
-func (w *World) askColleague(name string) (string, error) {
+func (w *World) askColleague(terminal, name string) (string, error) {
 	w.mu.Lock()
 	c, known := w.colleagues[name]
 	if !known {
@@ -126,7 +126,7 @@ func (w *World) askColleague(name string) (string, error) {
 	}
 	defer w.mu.Unlock()
 	answer := c.answer(w.look(Event{}).Facts.Commands)
-	w.inquired(helper.Ask+" "+name, "answered")
+	w.inquired(terminal, helper.Ask+" "+name, "answered")
 	return strings.ToUpper(name[:1]) + name[1:] + ": " + answer, nil
 }
 

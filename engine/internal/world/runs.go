@@ -61,10 +61,10 @@ func (w *World) serveRuns(conn net.Conn, pid int, terminal, verb string, args []
 		w.mu.Unlock()
 	case verb == "list":
 		w.offerHelper(pid, helper.CI, verb)
-		reply = []string{w.listRuns()}
+		reply = []string{w.listRuns(terminal)}
 	case verb == "logs" && len(args) == 1:
 		w.offerHelper(pid, helper.CI, verb, args[0])
-		reply, err = w.describeRun(args[0])
+		reply, err = w.describeRun(terminal, args[0])
 	default:
 		err = errors.New("unknown message")
 	}
@@ -132,7 +132,7 @@ func (w *World) runNamed(id string) *ciRun {
 func (l *layout) runLog(id string) string { return l.private("run-" + id + ".log") }
 
 // listRuns lists the runs, the newest first.
-func (w *World) listRuns() string {
+func (w *World) listRuns(terminal string) string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.runs) == 0 {
@@ -146,12 +146,12 @@ func (w *World) listRuns() string {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.id, status, r.runner, ago(time.Since(r.started)))
 	}
 	_ = table.Flush()
-	w.inquired("ci list", "done")
+	w.inquired(terminal, "ci list", "done")
 	return out.String()
 }
 
 // describeRun returns what comes before a run's log, the log's path, and what comes after it.
-func (w *World) describeRun(id string) ([]string, error) {
+func (w *World) describeRun(terminal, id string) ([]string, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	r := w.runNamed(id)
@@ -159,7 +159,7 @@ func (w *World) describeRun(id string) ([]string, error) {
 		return nil, fmt.Errorf("there is no run %.40q; see ci list", id)
 	}
 	status, sentence := r.status(w.commands.all)
-	w.inquired("ci logs "+id, status)
+	w.inquired(terminal, "ci logs "+id, status)
 	return []string{
 		fmt.Sprintf("Run %s started on %s at %s\n$ %s\n", id, r.runner, r.started.UTC().Format("2006-01-02 15:04:05 MST"), r.line),
 		w.runLog(id),

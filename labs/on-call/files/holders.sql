@@ -1,5 +1,5 @@
 -- Each advisory lock in this database, and the session that has it.
-select l.objid, s.name as workspace, a.application_name as program, a.state,
+select l.pid, s.name as workspace, a.application_name as program, a.state,
        a.query as last_query
 from pg_locks l
 join pg_stat_activity a on a.pid = l.pid
