@@ -54,6 +54,7 @@ const (
 	MsgCloud   = "cloud"
 	MsgAsk     = "ask"
 	MsgRuns    = "runs"
+	MsgOutput  = "output"
 	MsgEditor  = "editor"
 	MsgBlocked = "blocked"
 	ReplyOK    = "ok"

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/statelabs/statelabs/engine/internal/helper"
 )
@@ -21,8 +22,8 @@ import (
 const tracingUsage = `usage: ci list        the runs, the newest first
        ci logs RUN    what a run has printed, and how it ended`
 
-// maxShownLog is how much of the end of a log is shown.
-const maxShownLog = 1 << 20
+// outputGrace is how long a run stays open for a process that outlives its command and still has its output.
+const outputGrace = time.Second
 
 // traceRuns serves `ci start`, `ci list` and `ci logs`, and the help of a scene
 // that has runs and no scenarios. It reports false for anything else.
@@ -39,9 +40,9 @@ func traceRuns(args []string) (exit int, served bool) {
 	case verb == "start":
 		exit, err = startTracedRun(args)
 	case verb == "list" && len(args) == 0:
-		err = printRunList()
+		err = printAboutRuns(verb)
 	case verb == "logs" && len(args) == 1:
-		err = printRunLog(args[0])
+		err = printAboutRuns(verb, args[0])
 	case verb != "list" && verb != "logs" && !hasOnlyTracedRuns():
 		return 0, false
 	case verb == "help":
@@ -68,36 +69,22 @@ func hasOnlyTracedRuns() bool {
 	return err == nil && reply[0] != "0"
 }
 
-func printRunList() error {
-	reply, err := helper.Call(aboutRuns("list")...)
+func printAboutRuns(fields ...string) error {
+	reply, err := helper.Call(aboutRuns(fields...)...)
 	if err == nil {
 		fmt.Print(reply[0])
 	}
 	return err
 }
 
-// printRunLog has the status before it reads the log, so a run that is shown as ended has all of it.
-func printRunLog(id string) error {
-	reply, err := helper.Call(aboutRuns("logs", id)...)
-	if err != nil {
-		return err
+// tracedLog sends a run's output to the engine.
+type tracedLog struct{ conn io.Writer }
+
+func (l tracedLog) Write(p []byte) (int, error) {
+	if err := helper.Send(l.conn, helper.MsgOutput, string(p)); err != nil {
+		return 0, err
 	}
-	log, err := os.Open(reply[1])
-	if err != nil {
-		return fmt.Errorf("the log of run %s is gone; retry the scene", id)
-	}
-	defer log.Close()
-	// This fails for a shorter log, which is then read from its start.
-	_, _ = log.Seek(-maxShownLog, io.SeekEnd)
-	text, err := io.ReadAll(io.LimitReader(log, maxShownLog))
-	if err != nil {
-		return err
-	}
-	if text := strings.Trim(string(text), "\n"); text != "" {
-		reply[0] += text + "\n"
-	}
-	fmt.Print(reply[0], reply[2])
-	return nil
+	return len(p), nil
 }
 
 // startTracedRun runs a command with its output in the run's log, and returns its exit code.
@@ -119,15 +106,11 @@ func startTracedRun(args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	log, err := os.OpenFile(reply[0], os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return 0, err
-	}
-	defer log.Close()
 	// Ctrl-C goes to the whole job, so the command has it too.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, syscall.SIGINT)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), helper.WhoVar+"="+reply[1]), log, log
+	log := io.MultiWriter(tracedLog{conn}, os.Stdout)
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), helper.WhoVar+"="+reply[0]), log, log, outputGrace
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return 0, err
 	}

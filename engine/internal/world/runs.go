@@ -18,6 +18,8 @@ import (
 
 const (
 	maxRuns = 50
+	// maxLog is how much of the end of a log is kept.
+	maxLog = 256 << 10
 	// defaultRunner is who a run is without an alias that has a host.
 	defaultRunner = "runner@ci"
 )
@@ -26,6 +28,7 @@ const (
 type ciRun struct {
 	id, line, runner, terminal string
 	started                    time.Time
+	log                        []byte
 	// first and end bound the world's commands that began while `ci start` was alive.
 	first, end int
 	// gone is set once `ci start` has ended, and reported if it first said how its command did.
@@ -50,18 +53,18 @@ func (r *ciRun) status(all []*command) (word, sentence string) {
 }
 
 func (w *World) serveRuns(conn net.Conn, pid int, terminal, verb string, args []string) error {
-	var reply []string
+	var reply string
 	var err error
 	switch {
 	case verb == "start" && len(args) >= 2:
 		return w.followRun(conn, terminal, args[0], args[1], args[2:])
 	case verb == "count":
 		w.mu.Lock()
-		reply = []string{strconv.Itoa(len(w.runs))}
+		reply = strconv.Itoa(len(w.runs))
 		w.mu.Unlock()
 	case verb == "list":
 		w.offerHelper(pid, helper.CI, verb)
-		reply = []string{w.listRuns(terminal)}
+		reply = w.listRuns(terminal)
 	case verb == "logs" && len(args) == 1:
 		w.offerHelper(pid, helper.CI, verb, args[0])
 		reply, err = w.describeRun(terminal, args[0])
@@ -71,10 +74,10 @@ func (w *World) serveRuns(conn net.Conn, pid int, terminal, verb string, args []
 	if err != nil {
 		return err
 	}
-	return helper.Send(conn, append([]string{helper.ReplyOK}, reply...)...)
+	return helper.Send(conn, helper.ReplyOK, reply)
 }
 
-// followRun follows one `ci start` to its end. It tells it where to write the log, and who to be.
+// followRun follows one `ci start` to its end. It tells it who to be, and keeps its log.
 func (w *World) followRun(conn net.Conn, terminal, id, line string, env []string) error {
 	if err := hiddenOnly(terminal, "start"); err != nil {
 		return err
@@ -93,8 +96,14 @@ func (w *World) followRun(conn net.Conn, terminal, id, line string, env []string
 		return err
 	}
 	var m []string
-	if err = helper.Send(conn, helper.ReplyOK, w.runLog(id), who); err == nil {
-		m, err = helper.Receive(conn)
+	for err = helper.Send(conn, helper.ReplyOK, who); err == nil; {
+		if m, err = helper.Receive(conn); err != nil || m[0] != helper.MsgOutput || len(m) != 2 {
+			break
+		}
+		w.mu.Lock()
+		run.log = append(run.log, m[1]...)
+		run.log = run.log[max(0, len(run.log)-maxLog):]
+		w.mu.Unlock()
 	}
 	w.mu.Lock()
 	run.gone, run.end = true, len(w.commands.all)
@@ -129,8 +138,6 @@ func (w *World) runNamed(id string) *ciRun {
 	return nil
 }
 
-func (l *layout) runLog(id string) string { return l.private("run-" + id + ".log") }
-
 // listRuns lists the runs, the newest first.
 func (w *World) listRuns(terminal string) string {
 	w.mu.Lock()
@@ -150,21 +157,18 @@ func (w *World) listRuns(terminal string) string {
 	return out.String()
 }
 
-// describeRun returns what comes before a run's log, the log's path, and what comes after it.
-func (w *World) describeRun(terminal, id string) ([]string, error) {
+// describeRun returns a run's log, between how it started and how it stands.
+func (w *World) describeRun(terminal, id string) (string, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	r := w.runNamed(id)
 	if r == nil {
-		return nil, fmt.Errorf("there is no run %.40q; see ci list", id)
+		return "", fmt.Errorf("there is no run %.40q; see ci list", id)
 	}
 	status, sentence := r.status(w.commands.all)
 	w.inquired(terminal, "ci logs "+id, status)
-	return []string{
-		fmt.Sprintf("Run %s started on %s at %s\n$ %s\n", id, r.runner, r.started.UTC().Format("2006-01-02 15:04:05 MST"), r.line),
-		w.runLog(id),
-		fmt.Sprintf("Run %s %s.\n", id, sentence),
-	}, nil
+	return fmt.Sprintf("Run %s started on %s at %s\n%s\nRun %s %s.\n", id, r.runner, r.started.UTC().Format("2006-01-02 15:04:05 MST"),
+		strings.TrimSpace("$ "+r.line+"\n"+string(r.log)), id, sentence), nil
 }
 
 func ago(d time.Duration) string {
