@@ -48,6 +48,10 @@ func gradesAsReleased(t *testing.T, names ...string) {
 			got := report.Results[0]
 			// A scene that was added since may be listed, if it does not count.
 			got.Scenes = slices.DeleteFunc(got.Scenes, func(s releasedScene) bool { return s.Max == 0 })
+			// These two flags only say that the lab has moved on.
+			if got.Flags = slices.DeleteFunc(got.Flags, func(f string) bool { return f == "added" || f == "changed" }); len(got.Flags) == 0 {
+				got.Flags = nil
+			}
 			if diff := cmp.Diff(marks[name], got); diff != "" {
 				t.Errorf("the mark has changed (-released +now):\n%s", diff)
 			}

@@ -25,7 +25,7 @@ func TestASplitPasteArrivesWhole(t *testing.T) {
 	slowly(p, "\x1b[200~terrafo", "rm plan\x1b[2", "01~")
 	p.Prompt(b, "terraform plan")
 	p.Type(enter)
-	p.See(header, " 2/22")
+	p.See(header, " 2/25")
 	p.Prompt(b, "")
 
 	// Every byte comes alone. Had the newline been a key, the echo would run.
