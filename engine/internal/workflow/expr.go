@@ -1,10 +1,8 @@
 package workflow
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"maps"
-	"path/filepath"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,41 +17,75 @@ const maxExpanded = 128 << 10
 // scope is what an expression can see.
 type scope struct {
 	// values are by dotted name, in lower case.
-	values   map[string]string
-	env      []string
-	problems *problems
+	values map[string]value
+	// open lists the prefixes, such as "secrets.", under which an unknown name is empty.
+	open []string
+	env  []string
+	// condition is set inside an if.
+	condition *condition
+	problems  *problems
+}
+
+// condition is what the status functions answer from, and whether one was asked.
+type condition struct {
+	progress
+	asked bool
 }
 
 // value is the result of an expression: "false" as text is true, and false is not.
 type value struct {
-	text  string
-	truth bool
+	text   string
+	truth  bool
+	isText bool
+	number float64
 }
 
-func textValue(s string) value { return value{s, s != ""} }
-func boolValue(b bool) value   { return value{strconv.FormatBool(b), b} }
+func textValue(s string) value {
+	number, err := strconv.ParseFloat(strings.TrimSpace(s), 64)
+	if err != nil && s != "" {
+		number = math.NaN()
+	}
+	return value{s, s != "", true, number}
+}
 
-func (w *workflow) scope(e event, number int) scope {
-	v := map[string]string{
-		"github.event_name": e.name, "github.workflow": workflowFile, "github.run_id": strconv.Itoa(number),
-		"github.sha": fmt.Sprintf("%.20x", sha256.Sum256([]byte(e.folder))),
-		"github.ref": "refs/heads/main", "github.ref_name": "main", "github.head_ref": "", "github.event.pull_request.number": "",
+func boolValue(b bool) value {
+	if b {
+		return value{text: "true", truth: true, number: 1}
 	}
-	if w.Name != nil {
-		v["github.workflow"] = w.Name.Value
+	return value{text: "false"}
+}
+
+// equals compares two texts in any letter case, and all else as numbers.
+func (v value) equals(other value) bool {
+	if v.isText && other.isText {
+		return strings.EqualFold(v.text, other.text)
 	}
-	if e.name == pullRequest {
-		v["github.event.pull_request.number"], v["github.head_ref"] = strconv.Itoa(number), filepath.Base(e.folder)
-		v["github.ref"], v["github.ref_name"] = fmt.Sprintf("refs/pull/%d/merge", number), fmt.Sprintf("%d/merge", number)
+	return v.number == other.number
+}
+
+func (s scope) clone() scope {
+	s.values, s.open, s.env = maps.Clone(s.values), slices.Clone(s.open), slices.Clone(s.env)
+	return s
+}
+
+func (s *scope) define(prefix string, texts map[string]string) {
+	for name, text := range texts {
+		s.values[prefix+strings.ToLower(name)] = textValue(text)
 	}
-	for name, in := range w.inputs() {
-		given, ok := e.inputs[name]
-		if !ok && e.name == dispatch && in.Default != nil {
-			given = in.Default.Value
-		}
-		v["inputs."+name], v["github.event.inputs."+name] = given, given
+}
+
+// allow is define, and makes every other name under the prefix empty.
+func (s *scope) allow(prefix string, texts map[string]string) {
+	s.define(prefix, texts)
+	s.open = append(s.open, prefix)
+}
+
+func (s *scope) setEnv(name, text string) {
+	s.values["env."+strings.ToLower(name)] = textValue(text)
+	// Secrets are empty here, and must not blank the lab's own credentials.
+	if text != "" || !strings.HasPrefix(name, "AWS_") && !strings.HasPrefix(name, "ARM_") {
+		s.env = append(s.env, name+"="+text)
 	}
-	return scope{values: v, problems: new(problems)}
 }
 
 // with returns the scope inside an env block.
@@ -64,12 +96,10 @@ func (s scope) with(env *actionlint.Env) scope {
 	if env.Expression != nil {
 		s.problems.add(env.Expression.Pos.Line, "env as one expression is not modelled here; list the variables")
 	}
-	inner := scope{maps.Clone(s.values), slices.Clone(s.env), s.problems}
-	size := 0
+	inner, size := s.clone(), 0
 	for _, name := range slices.Sorted(maps.Keys(env.Vars)) {
 		text := s.expand(env.Vars[name].Value)
-		inner.values["env."+name] = text
-		inner.env = append(inner.env, env.Vars[name].Name.Value+"="+text)
+		inner.setEnv(env.Vars[name].Name.Value, text)
 		if size += len(text); size > maxExpanded {
 			s.tooLarge(env.Vars[name].Value)
 			break
@@ -78,35 +108,29 @@ func (s scope) with(env *actionlint.Env) scope {
 	return inner
 }
 
-// group returns the concurrency group, if any, and whether joining it cancels.
-func (s scope) group(c *actionlint.Concurrency) (name string, cancels bool) {
-	if c == nil {
-		return "", false
+// flag returns false for a key that is absent.
+func (s scope) flag(b *actionlint.Bool) bool {
+	if b != nil && b.Expression != nil {
+		return s.expand(b.Expression) == "true"
 	}
-	if b := c.CancelInProgress; b != nil {
-		cancels = b.Value
-		if b.Expression != nil {
-			cancels = s.expand(b.Expression) == "true"
-		}
-	}
-	return strings.ToLower(s.expand(c.Group)), cancels
+	return b != nil && b.Value
 }
 
-// holds evaluates an if, which sees only the event's name.
-func (s scope) holds(condition *actionlint.String) bool {
-	if condition == nil {
-		return true
+// holds evaluates an if. One that calls no status function also needs success().
+func (s scope) holds(text *actionlint.String, p progress) bool {
+	if text == nil {
+		return p.succeeded()
 	}
-	s.values = map[string]string{"github.event_name": s.values["github.event_name"]}
-	source := strings.TrimSpace(condition.Value)
+	s.condition = &condition{progress: p}
+	source := strings.TrimSpace(text.Value)
 	if source, _ = strings.CutPrefix(source, "${{"); !strings.HasSuffix(source, "}}") {
 		source += "}}"
 	}
-	v, rest := s.evaluate(source, condition.Pos.Line)
+	v, rest := s.evaluate(source, text.Pos.Line)
 	if rest != "" {
-		s.problems.add(condition.Pos.Line, "this if has text after its }}; make it one expression")
+		s.problems.add(text.Pos.Line, "this if has text after its }}; make it one expression")
 	}
-	return v.truth
+	return v.truth && (s.condition.asked || p.succeeded())
 }
 
 // expand pastes in the value of each ${{ }} with no quoting, as GitHub does.
@@ -150,6 +174,10 @@ func (s scope) node(n actionlint.ExprNode, line int) value {
 		return textValue(n.Value)
 	case *actionlint.BoolNode:
 		return boolValue(n.Value)
+	case *actionlint.IntNode:
+		return value{text: strconv.Itoa(n.Value), truth: n.Value != 0, number: float64(n.Value)}
+	case *actionlint.NullNode:
+		return value{}
 	case *actionlint.NotOpNode:
 		return boolValue(!s.node(n.Operand, line).truth)
 	case *actionlint.LogicalOpNode:
@@ -160,22 +188,57 @@ func (s scope) node(n actionlint.ExprNode, line int) value {
 		return right
 	case *actionlint.CompareOpNode:
 		if n.Kind == actionlint.CompareOpNodeKindEq || n.Kind == actionlint.CompareOpNodeKindNotEq {
-			equal := strings.EqualFold(s.node(n.Left, line).text, s.node(n.Right, line).text)
+			equal := s.node(n.Left, line).equals(s.node(n.Right, line))
 			return boolValue(equal == (n.Kind == actionlint.CompareOpNodeKindEq))
 		}
 		what = "the operator " + n.Kind.String()
 	case *actionlint.FuncCallNode:
-		what = n.Callee + "()"
+		return s.call(n, line)
 	case *actionlint.VariableNode, *actionlint.ObjectDerefNode:
-		what = dotted(n)
-		if text, ok := s.values[what]; ok {
-			return textValue(text)
-		}
+		return s.lookUp(dotted(n), line)
+	}
+	s.problems.add(line, "%s is not modelled here; use only names, 'text', whole numbers, ==, !=, !, && and ||", what)
+	return value{}
+}
+
+func (s scope) lookUp(name string, line int) value {
+	if v, ok := s.values[name]; ok {
+		return v
+	}
+	if slices.Contains(s.open, name[:strings.LastIndexByte(name, '.')+1]) {
+		return textValue("")
 	}
 	if len(*s.problems) >= maxProblems {
 		return value{}
 	}
-	s.problems.add(line, "%s is not modelled here; use only 'text', ==, !=, !, &&, || and %s", what, strings.Join(slices.Sorted(maps.Keys(s.values)), ", "))
+	known := slices.Collect(maps.Keys(s.values))
+	for _, prefix := range s.open {
+		known = append(known, prefix+"NAME")
+	}
+	slices.Sort(known)
+	context, _, _ := strings.Cut(name, ".")
+	if near := slices.DeleteFunc(slices.Clone(known), func(k string) bool { return !strings.HasPrefix(k, context+".") }); len(near) > 0 {
+		known = near
+	}
+	s.problems.add(line, "%s is not modelled here; use only %s", name, strings.Join(known, ", "))
+	return value{}
+}
+
+func (s scope) call(n *actionlint.FuncCallNode, line int) value {
+	name := strings.ToLower(n.Callee)
+	tests := map[string]func(a, b string) bool{"contains": strings.Contains, "startswith": strings.HasPrefix, "endswith": strings.HasSuffix}
+	if test := tests[name]; test != nil && len(n.Args) == 2 {
+		return boolValue(test(strings.ToLower(s.node(n.Args[0], line).text), strings.ToLower(s.node(n.Args[1], line).text)))
+	}
+	if c := s.condition; c != nil && len(n.Args) == 0 {
+		answers := map[string]bool{"success": c.succeeded(), "failure": c.failed, "cancelled": c.cancelled, "always": true}
+		if answer, ok := answers[name]; ok {
+			c.asked = true
+			return boolValue(answer)
+		}
+	}
+	s.problems.add(line, "%s() is not modelled here; use only contains, startsWith and endsWith on two texts, "+
+		"and in an if, success(), failure(), cancelled() and always()", n.Callee)
 	return value{}
 }
 

@@ -27,8 +27,11 @@ func FuzzWorkflow(f *testing.F) {
 	}
 	// Each @ stands for a value, which is in turn left empty or given another shape.
 	shape := strings.Split("{name: @, on: {push: @, workflow_dispatch: {inputs: {a: @, b: {default: @, required: @}}}}, env: {A: @}, concurrency: @, "+
-		"jobs: {a: {runs-on: @, if: @, needs: @, env: @, concurrency: {group: @, cancel-in-progress: @}, steps: [@, {if: @, run: @}]}, b: @}}", "@")
-	sound := []string{"x", "{}", "{}", "x", "true", "x", "x", "x", "true", "b", "{B: x}", "x", "true", "{run: x}", "true", "x", "{runs-on: x, steps: [run: x]}", ""}
+		"jobs: {a: {runs-on: @, if: @, needs: @, env: @, concurrency: {group: @, cancel-in-progress: @}, steps: [@, {if: @, run: @}]}, b: @, "+
+		"c: {runs-on: x, environment: @, defaults: @, timeout-minutes: @, outputs: {a: @}, concurrency: {group: x, queue: @}, "+
+		"steps: [{id: @, uses: @, with: {a: @}, continue-on-error: @}, {run: x, shell: @, working-directory: @}]}}}", "@")
+	sound := []string{"x", "{}", "{}", "x", "true", "x", "x", "x", "true", "b", "{B: x}", "x", "true", "{run: x}", "true", "x", "{runs-on: x, steps: [run: x]}",
+		"x", "{run: {shell: bash}}", "1", "x", "max", "x", "azure/login@v2", "x", "true", "bash", "x", ""}
 	for i := range sound {
 		for _, odd := range []string{"", "''", "{}", "[]", "[[]]", "{run: }", "{name: x}", "'${{ true }}'", "!!binary x"} {
 			text := ""
@@ -51,13 +54,13 @@ func FuzzWorkflow(f *testing.F) {
 		}
 		for _, name := range []string{push, pullRequest, dispatch} {
 			s := w.scope(event{name: name, folder: "a"}, 1)
-			s.group(w.Concurrency)
 			for _, j := range w.jobs {
-				s.holds(j.If)
-				for _, step := range j.Steps {
-					s.with(w.Env).with(j.Env).with(step.Env).expand(script(step))
-				}
+				w.tryJob(s.clone(), j)
 			}
+			// Only these depend on the values that an event brings.
+			*s.problems = slices.DeleteFunc(*s.problems, func(err error) bool {
+				return strings.Contains(err.Error(), "queue: max") || strings.Contains(err.Error(), "once its expressions are filled in")
+			})
 			if len(*s.problems) > 0 {
 				t.Errorf("it was accepted, and fails on %s: %v", name, *s.problems)
 			}
@@ -71,7 +74,7 @@ func FuzzExpression(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		expand := func(source string) (string, bool) {
-			s := scope{values: map[string]string{"inputs.id": text, "github.ref": "main"}, problems: new(problems)}
+			s := scope{values: map[string]value{"inputs.id": textValue(text), "github.ref": textValue("main")}, problems: new(problems)}
 			return s.expand(&actionlint.String{Value: source, Pos: &actionlint.Pos{}}), len(*s.problems) == 0
 		}
 		if got, _ := expand("${{ inputs.id }}"); got != text {

@@ -5,53 +5,108 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/statelabs/statelabs/engine/internal/helper"
 )
 
-// grace is how long a cancelled step has between SIGINT and SIGKILL.
-const grace = 10 * time.Second
+var (
+	errCancelled   = errors.New("cancelled")
+	errJobTimeout  = errors.New("the job ran out of time")
+	errStepTimeout = errors.New("the step ran out of time")
+)
+
+// machine is where a job's steps run.
+type machine struct {
+	// workspace is a fresh copy of the commit, and temp is outside it. The run's
+	// jobs share store, which may not exist yet.
+	workspace, temp, store string
+
+	runner *runner
+	job    *job
+	// cancel is done once the job is cancelled or out of time.
+	cancel context.Context
+}
 
 // step is a script, with its expressions pasted in.
 type step struct {
 	script string
 	env    []string
+	// folder is where it runs, if not in the workspace.
+	folder   string
+	pipefail bool
+	timeout  time.Duration
+	// always keeps it running when its job is cancelled.
+	always bool
+	// wrapper is a bash script that is run in the tool's place, and given its command line.
+	wrapper string
 }
 
-// execute runs a job's steps in a fresh copy of the commit, as far as the first failure.
-func (r *runner) execute(j *job, folder string) error {
-	dir, err := os.MkdirTemp("", "ci-")
+// execute gives a job a machine, and returns its outputs.
+func (r *runner) execute(u *run, j *job, up upstream) (map[string]string, error) {
+	dir, err := os.MkdirTemp(r.temp, "job-")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	if err := os.CopyFS(dir, os.DirFS(folder)); err != nil {
-		return fmt.Errorf("check out %s: %w", folder, err)
+	m := &machine{workspace: filepath.Join(dir, "work"), temp: dir, store: u.store, runner: r, job: j, cancel: j.cancelled}
+	if err := os.CopyFS(m.workspace, os.DirFS(u.event.folder)); err != nil {
+		return nil, fmt.Errorf("check out %s: %w", u.event.folder, err)
 	}
-	for _, s := range j.steps {
-		if err := j.stopped.Err(); err != nil {
-			return err
-		}
-		r.say(j.label, "$ "+strings.TrimSpace(s.script))
-		if err := r.step(j, dir, s); err != nil {
-			return err
-		}
+	if j.terms.timeout > 0 {
+		var release context.CancelFunc
+		m.cancel, release = context.WithTimeoutCause(m.cancel, j.terms.timeout, errJobTimeout)
+		defer release()
 	}
-	return nil
+	defer context.AfterFunc(m.cancel, func() { time.AfterFunc(cleanUpTime, j.kill) })()
+	outputs, err := j.plan.perform(m, up)
+	if cause := context.Cause(m.cancel); errors.Is(cause, errJobTimeout) {
+		err = cause
+	}
+	return outputs, err
 }
 
-func (r *runner) step(j *job, dir string, s step) error {
+func (m *machine) say(text string) { m.runner.say(m.job.label, text) }
+
+// cancelled reports whether only the steps that run even then are left to run.
+func (m *machine) cancelled() bool { return m.cancel.Err() != nil }
+
+// lost reports whether no more steps can run.
+func (m *machine) lost() bool { return m.job.killed.Err() != nil || m.job.interrupted.Err() != nil }
+
+// run runs a step from a file, as a real runner does. With -c, bash would exec
+// the last command, which would then get the signals meant for the shell.
+func (m *machine) run(s step) error {
+	m.say("$ " + strings.TrimSpace(s.script))
+	dir := s.folder
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(m.workspace, dir)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("the commit has no folder %s; correct the working directory, or remove it", s.folder)
+	}
+	script, startup := filepath.Join(m.temp, "step.sh"), filepath.Join(m.temp, "startup.sh")
+	if err := errors.Join(os.WriteFile(script, []byte(s.script), 0o600), os.WriteFile(startup, []byte(m.aliases(s)), 0o600)); err != nil {
+		return err
+	}
+	args := []string{"-e", script}
+	if s.pipefail {
+		args = []string{"-eo", "pipefail", script}
+	}
 	output, in, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer output.Close()
-	cmd := exec.CommandContext(context.Background(), "bash", "-e", "-c", s.script)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, slices.Concat(r.env, s.env), in, in
+	cmd := exec.CommandContext(context.Background(), "bash", args...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, slices.Concat(m.runner.env, []string{"BASH_ENV=" + startup}, s.env), in, in
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	err = cmd.Start()
 	if err = errors.Join(err, in.Close()); err != nil {
@@ -60,48 +115,39 @@ func (r *runner) step(j *job, dir string, s step) error {
 	relayed := make(chan struct{})
 	go func() {
 		defer close(relayed)
-		for lines := bufio.NewReader(output); ; {
-			line, _, err := lines.ReadLine()
-			if err != nil {
-				return
-			}
-			if len(line) > 0 {
-				r.say(j.label, string(line))
-			}
-		}
+		m.relay(output)
 	}()
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
-	send := func(s syscall.Signal) { _ = syscall.Kill(-cmd.Process.Pid, s) }
-	stopped, killed := j.stopped.Done(), j.killed.Done()
-	var overdue <-chan time.Time
-	for {
-		select {
-		case <-stopped:
-			if stopped = nil; j.killed.Err() == nil {
-				send(syscall.SIGINT)
-				overdue = time.After(grace)
-			}
-		case <-killed:
-			killed = nil
-			send(syscall.SIGKILL)
-		case <-overdue:
-			send(syscall.SIGKILL)
-		case err := <-exited:
-			// Nothing outlives its step. The deadline is for what left the group.
-			send(syscall.SIGKILL)
-			_ = output.SetReadDeadline(time.Now().Add(grace))
-			<-relayed
-			return err
+	err = m.supervise(cmd, s)
+	// The deadline is for what left the step's process group, and so was not killed.
+	_ = output.SetReadDeadline(time.Now().Add(interruptTime))
+	<-relayed
+	return err
+}
+
+func (m *machine) relay(output io.Reader) {
+	for lines := bufio.NewReader(output); ; {
+		line, _, err := lines.ReadLine()
+		if err != nil {
+			return
+		}
+		if len(line) > 0 {
+			m.say(string(line))
 		}
 	}
 }
 
-// say prints whole lines, so that jobs do not break into each other's.
-func (r *runner) say(label, text string) {
-	r.printing.Lock()
-	defer r.printing.Unlock()
-	for line := range strings.SplitSeq(text, "\n") {
-		_, _ = fmt.Fprintf(r.out, "[%s] %s\n", label, line)
+// aliases make either tool's name run the lab's tool. Unlike a function, an alias
+// works after exec, and unlike a script on PATH it works on a noexec mount.
+func (m *machine) aliases(s step) string {
+	command := m.runner.tool
+	if s.wrapper != "" {
+		command = "bash " + quoted(s.wrapper) + " " + command
 	}
+	text := "shopt -s expand_aliases\nalias exec='exec '\n"
+	for _, name := range helper.Tools() {
+		text += "alias " + name + "=" + quoted(command) + "\n"
+	}
+	return text
 }
+
+func quoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

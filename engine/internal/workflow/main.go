@@ -2,7 +2,9 @@
 // world. It is the labs binary under another name.
 //
 // It models what decides who runs Terraform when, and refuses the rest of the
-// language. The engine knows its jobs only as Terraform commands.
+// language. A reader (parse, expr, github, steps, actions) turns the workflow
+// into the plans of plan.go, and the scheduler (runner, schedule, job, cancel)
+// runs those. The engine knows its jobs only as Terraform commands.
 package workflow
 
 import (
@@ -79,7 +81,7 @@ func command(args []string) error {
 	}
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
-	r := newRunner(w, os.Stdout, environment(), blocked)
+	r := newRunner(w.plan, os.Stdout, environment(), blocked)
 	r.signals = signals
 	if err := r.play(lines); err != nil {
 		return err
@@ -124,10 +126,18 @@ func read(path string) ([]byte, error) {
 // which is not rewritten for OpenTofu, so there `terraform` runs tofu.
 func environment() []string {
 	env := append(os.Environ(), "CI=true", "TF_IN_AUTOMATION=true")
-	if _, err := os.Lstat(filepath.Join(os.Getenv(helper.WorldVar), helper.PrivateDir, "tofu")); err == nil {
+	if tool() == "tofu" {
 		env = append(env, `BASH_FUNC_terraform%%=() { tofu "$@"; }`)
 	}
 	return env
+}
+
+// tool returns the name of the lab's tool.
+func tool() string {
+	if _, err := os.Lstat(filepath.Join(os.Getenv(helper.WorldVar), helper.PrivateDir, "tofu")); err == nil {
+		return "tofu"
+	}
+	return "terraform"
 }
 
 // blocked returns once n of this process's Terraform commands stand at a gate

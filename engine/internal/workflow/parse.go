@@ -24,26 +24,38 @@ type workflow struct {
 	*actionlint.Workflow
 	// jobs has each job after those that it needs.
 	jobs []*actionlint.Job
+	// longQueues has the place of each concurrency key with queue: max.
+	longQueues map[actionlint.Pos]bool
 }
 
 // shape says which keys a mapping may have. "*" is any key, and nil any value.
 type shape map[string]shape
 
 func model() shape {
-	concurrency := shape{"group": nil, "cancel-in-progress": nil}
-	input := shape{"description": nil, "required": nil, "default": nil, "type": nil}
-	step := shape{"name": nil, "if": nil, "env": nil, "run": nil}
-	job := shape{"name": nil, "runs-on": nil, "needs": nil, "if": nil, "concurrency": concurrency, "env": nil, "steps": step}
-	on := shape{push: {"branches": nil}, pullRequest: {"branches": nil}, dispatch: {"inputs": {"*": input}}}
-	return shape{"name": nil, "on": on, "concurrency": concurrency, "env": nil, "jobs": {"*": job}}
+	// keys returns s with more keys, which take any value.
+	keys := func(s shape, names ...string) shape {
+		for _, name := range names {
+			s[name] = nil
+		}
+		return s
+	}
+	concurrency := keys(shape{}, "group", "cancel-in-progress", "queue")
+	input := keys(shape{}, "description", "required", "default", "type", "options")
+	step := keys(shape{}, "name", "id", "if", "env", "run", "shell", "working-directory", "uses", "with", "continue-on-error", "timeout-minutes")
+	job := keys(shape{"concurrency": concurrency, "environment": keys(shape{}, "name", "url"), "steps": step},
+		"name", "runs-on", "needs", "if", "env", "permissions", "defaults", "timeout-minutes", "outputs")
+	filters := keys(shape{}, "branches", "paths", "paths-ignore", "types")
+	on := shape{push: filters, pullRequest: filters, dispatch: {"inputs": {"*": input}}}
+	return keys(shape{"on": on, "concurrency": concurrency, "jobs": {"*": job}}, "name", "run-name", "env", "permissions", "defaults")
 }
 
 // problems collects what is wrong with a workflow.
 type problems []error
 
 func (p *problems) add(line int, format string, args ...any) {
-	if len(*p) < maxProblems {
-		*p = append(*p, fmt.Errorf("%s:%d: %s", workflowFile, line, fmt.Sprintf(format, args...)))
+	problem := fmt.Errorf("%s:%d: %s", workflowFile, line, fmt.Sprintf(format, args...))
+	if len(*p) < maxProblems && !slices.ContainsFunc(*p, func(e error) bool { return e.Error() == problem.Error() }) {
+		*p = append(*p, problem)
 	}
 }
 
@@ -61,8 +73,12 @@ func parse(text []byte) (*workflow, error) {
 		return nil, errors.Join(p...)
 	}
 	tree, errs := actionlint.Parse(text)
+	w := &workflow{Workflow: tree, longQueues: map[actionlint.Pos]bool{}}
+	queueKeys := p.queues(w, &root)
 	for _, e := range errs {
-		p.add(e.Line, "%s", e.Message)
+		if !slices.Contains(queueKeys, actionlint.Pos{Line: e.Line, Col: e.Column}) {
+			p.add(e.Line, "%s", strings.Replace(e.Message, `"cancel-in-progress", "group"`, `"cancel-in-progress", "group", "queue"`, 1))
+		}
 	}
 	if len(p) > 0 {
 		return nil, errors.Join(p...)
@@ -70,13 +86,48 @@ func parse(text []byte) (*workflow, error) {
 	if p.outside(&root, model()); len(p) > 0 {
 		return nil, errors.Join(p...)
 	}
-	w := &workflow{Workflow: tree}
 	p.order(w)
 	p.expressions(w)
 	if len(p) > 0 {
 		return nil, errors.Join(p...)
 	}
 	return w, nil
+}
+
+// queues reads each concurrency block's queue, and returns where those keys are.
+// actionlint does not know the key, and reports it as unexpected.
+func (p *problems) queues(w *workflow, root *yaml.Node) (keys []actionlint.Pos) {
+	owners := slices.Clone(root.Content)
+	for _, top := range root.Content {
+		if _, jobs := entry(top, "jobs"); jobs != nil {
+			owners = append(owners, jobs.Content...)
+		}
+	}
+	for _, owner := range owners {
+		concurrency, block := entry(owner, "concurrency")
+		key, queue := entry(block, "queue")
+		if key == nil {
+			continue
+		}
+		if queue.Value != "max" && queue.Value != "single" {
+			p.add(queue.Line, "queue cannot be %q; write max or single", queue.Value)
+		}
+		w.longQueues[actionlint.Pos{Line: concurrency.Line, Col: concurrency.Column}] = queue.Value == "max"
+		keys = append(keys, actionlint.Pos{Line: key.Line, Col: key.Column})
+	}
+	return keys
+}
+
+// entry returns nils unless n is a mapping with that key.
+func entry(n *yaml.Node, name string) (key, value *yaml.Node) {
+	if n != nil && n.Kind == yaml.MappingNode {
+		for pair := range slices.Chunk(n.Content, 2) {
+			if pair[0].Value == name {
+				return pair[0], pair[1]
+			}
+		}
+	}
+	return nil, nil
 }
 
 // outside reports the keys that the model lacks.
@@ -95,12 +146,9 @@ func (p *problems) outside(n *yaml.Node, s shape) {
 			if !known {
 				inner, known = s["*"]
 			}
-			switch {
-			case known:
+			if known {
 				p.outside(pair[1], inner)
-			case key.Value == "uses":
-				p.add(key.Line, `"uses" is not modelled here; remove it, as checkout and set-up are implied`)
-			default:
+			} else {
 				p.add(key.Line, "%q is not modelled here; use only %s", key.Value, strings.Join(slices.Sorted(maps.Keys(s)), ", "))
 			}
 		}
@@ -130,8 +178,8 @@ func (p *problems) order(w *workflow) {
 	}
 }
 
-// expressions evaluates every expression once. Whether one is valid does not
-// depend on the event, so none can fail later.
+// expressions evaluates every expression once, so that a name that is not
+// modelled is refused before anything runs.
 func (p *problems) expressions(w *workflow) {
 	for _, e := range w.On {
 		if name := e.EventName(); name != push && name != pullRequest && name != dispatch {
@@ -144,20 +192,34 @@ func (p *problems) expressions(w *workflow) {
 	}
 	s := w.scope(event{}, 0)
 	s.problems = p
-	s.group(w.Concurrency)
-	top := s.with(w.Env)
+	w.queueing(s, w.Concurrency)
 	for _, j := range w.jobs {
-		s.holds(j.If)
-		s.group(j.Concurrency)
-		inJob := top.with(j.Env)
-		for _, step := range j.Steps {
-			s.holds(step.If)
-			inJob.with(step.Env).expand(script(step))
-		}
+		w.tryJob(s.clone(), j)
 	}
 }
 
-func script(s *actionlint.Step) *actionlint.String { return s.Exec.(*actionlint.ExecRun).Run }
+// tryJob evaluates what a run of the job would.
+func (w *workflow) tryJob(s scope, j *actionlint.Job) {
+	for _, need := range j.Needs {
+		s.need(need.Value, result{})
+	}
+	s.holds(j.If, progress{})
+	w.terms(s, j)
+	s.onMachine("", "")
+	s = s.with(w.Env).with(j.Env)
+	for _, st := range j.Steps {
+		inStep := s.with(st.Env)
+		inStep.holds(st.If, progress{})
+		inStep.flag(st.ContinueOnError)
+		if use, ok := st.Exec.(*actionlint.ExecAction); ok {
+			inStep.inputs(use)
+		} else {
+			inStep.command(st, []*actionlint.Defaults{w.Defaults, j.Defaults})
+		}
+		s.ran(st, skipped, skipped, nil)
+	}
+	s.outputs(j)
+}
 
 func (w *workflow) listens(name string) bool {
 	return slices.ContainsFunc(w.On, func(e actionlint.Event) bool { return e.EventName() == name })

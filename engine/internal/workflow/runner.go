@@ -8,49 +8,68 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/rhysd/actionlint"
 )
 
-var errInterrupted = errors.New("interrupted, and its runs were cancelled")
+var errInterrupted = errors.New("interrupted, and its runs were stopped")
 
 // runner plays a scenario. Only the goroutine that called play changes a status.
 type runner struct {
-	workflow *workflow
-	env      []string
+	plan planner
+	env  []string
+	// tool is the program that both terraform and tofu stand for in a step.
+	tool string
 	// blocked returns once n of the jobs' commands wait for something.
 	blocked func(ctx context.Context, n int) error
 	signals <-chan os.Signal
 
-	runs   []*run
-	groups map[string][]*member
-	ended  chan ending
+	// temp holds the runs' folders.
+	temp    string
+	runs    []*run
+	groups  map[string][]*member
+	ended   chan ending
+	notices chan notice
 
 	printing sync.Mutex
 	out      io.Writer
 }
 
 type ending struct {
-	job *job
-	err error
+	job     *job
+	outputs map[string]string
+	err     error
 }
 
-func newRunner(w *workflow, out io.Writer, env []string, blocked func(context.Context, int) error) *runner {
-	return &runner{workflow: w, out: out, env: env, blocked: blocked, groups: map[string][]*member{}, ended: make(chan ending)}
+// notice says that a job's step carries on although the job was told to stop.
+// With a skip, the step is sitting out a signal, and another is due.
+type notice struct {
+	job  *job
+	skip chan struct{}
+}
+
+func newRunner(plan planner, out io.Writer, env []string, blocked func(context.Context, int) error) *runner {
+	return &runner{
+		plan: plan, out: out, env: env, tool: tool(), blocked: blocked,
+		groups: map[string][]*member{}, ended: make(chan ending), notices: make(chan notice),
+	}
 }
 
 // play leaves nothing running. A second interrupt kills what the first has not ended.
 func (r *runner) play(events []event) (err error) {
+	if r.temp, err = os.MkdirTemp("", "ci-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(r.temp)
 	for _, e := range append(events, event{name: verbWait}) {
 		if err = r.do(e); err != nil {
 			break
 		}
 	}
-	for as := cancelled; ; as = killed {
+	for as := interrupted; ; as = killed {
 		for _, u := range r.runs {
 			u.end(as)
 		}
@@ -71,12 +90,12 @@ func (r *runner) do(e event) error {
 			return fmt.Errorf("the scenario's line %q failed (%w); retry the scene\n%s", e.script, err, output)
 		}
 		return nil
+	case verbApprove, verbReject:
+		r.runs[e.run-1].review = e.name
+	case verbCancel:
+		r.stop(r.runs[e.run-1], cancelled, "cancelling: someone pressed Cancel")
 	case verbKill:
-		u := r.runs[e.run-1]
-		if !u.over() {
-			r.say(u.label, "its runner is lost: SIGKILL")
-			u.end(killed)
-		}
+		r.stop(r.runs[e.run-1], killed, "its runner is lost: SIGKILL")
 	default:
 		if err := r.start(e); err != nil {
 			return err
@@ -85,17 +104,29 @@ func (r *runner) do(e event) error {
 	return r.wait(true)
 }
 
+func (r *runner) stop(u *run, as status, why string) {
+	if !u.over() {
+		r.say(u.label, why)
+		u.end(as)
+	}
+}
+
 func (r *runner) start(e event) error {
-	u := &run{event: e, member: member{label: "run " + strconv.Itoa(len(r.runs)+1)}}
-	u.stop = u.end
-	switch {
-	case e.name == verbLaptop:
-		u.add(&job{member: member{label: u.label + " laptop"}, steps: []step{{script: e.script}}})
-	case r.workflow.listens(e.name):
-		if err := r.workflow.accepts(e); err != nil {
-			return err
-		}
-		r.workflow.fill(u, len(r.runs)+1)
+	number, planFor := len(r.runs)+1, r.plan
+	if e.name == verbLaptop {
+		planFor = planLaptop
+	}
+	plan, err := planFor(e, number)
+	if err != nil {
+		return err
+	}
+	u := &run{event: e, member: member{label: "run " + strconv.Itoa(number), queueing: plan.queueing}}
+	u.stop, u.store = u.end, filepath.Join(r.temp, strconv.Itoa(number))
+	if !e.reviewedLater {
+		u.review = verbApprove
+	}
+	for _, j := range plan.jobs {
+		u.add(j)
 	}
 	r.runs = append(r.runs, u)
 	r.say(u.label, e.name+" "+e.folder)
@@ -103,59 +134,59 @@ func (r *runner) start(e event) error {
 	return nil
 }
 
-// fill gives a run its group and its jobs.
-func (w *workflow) fill(u *run, number int) {
-	s := w.scope(u.event, number)
-	u.group, u.cancels = s.group(w.Concurrency)
-	made := map[*actionlint.Job]*job{}
-	for _, spec := range w.jobs {
-		j := &job{member: member{label: u.label + " " + spec.ID.Value}}
-		j.group, j.cancels = s.group(spec.Concurrency)
-		if !s.holds(spec.If) {
-			j.status = skipped
-		}
-		for _, need := range spec.Needs {
-			j.needs = append(j.needs, made[w.Jobs[strings.ToLower(need.Value)]])
-		}
-		inJob := s.with(w.Env).with(spec.Env)
-		for _, st := range spec.Steps {
-			if inStep := inJob.with(st.Env); s.holds(st.If) {
-				j.steps = append(j.steps, step{inStep.expand(script(st)), inStep.env})
+// planLaptop plans a shell line as a run of its own, in no group.
+func planLaptop(e event, _ int) (runPlan, error) {
+	return runPlan{jobs: []jobPlan{{
+		name:   verbLaptop,
+		wanted: func(up upstream) bool { return up.succeeded() },
+		terms:  func(upstream) (terms, error) { return terms{}, nil },
+		perform: func(m *machine, _ upstream) (map[string]string, error) {
+			return nil, m.run(step{script: e.script})
+		},
+	}}}, nil
+}
+
+func (r *runner) active() []*job {
+	var active []*job
+	for _, u := range r.runs {
+		for _, j := range u.jobs {
+			if j.status == running {
+				active = append(active, j)
 			}
 		}
-		made[spec] = j
-		u.add(j)
 	}
+	return active
 }
 
 // wait returns when no job is running or, if orBlocked, when none can get further.
+// While none can, the time until a cancelled step's next signal is skipped.
 func (r *runner) wait(orBlocked bool) error {
 	for {
 		r.advance()
-		var active []*job
-		for _, u := range r.runs {
-			for _, j := range u.jobs {
-				if j.status == running {
-					active = append(active, j)
-				}
-			}
-		}
+		active := r.active()
 		if len(active) == 0 {
 			return nil
 		}
 		ctx, cancel := context.WithCancel(context.Background())
 		answer := make(chan error, 1)
-		// A job that has been told to stop may still look blocked.
-		if orBlocked && !slices.ContainsFunc(active, func(j *job) bool { return j.ending != fresh }) {
+		signalDue := slices.ContainsFunc(active, func(j *job) bool { return j.skip != nil })
+		if (orBlocked || signalDue) && !slices.ContainsFunc(active, func(j *job) bool { return j.stopping }) {
 			go func() { answer <- r.blocked(ctx, len(active)) }()
 		}
 		select {
 		case e := <-r.ended:
 			cancel()
 			r.finish(e)
-		case err := <-answer:
+		case n := <-r.notices:
 			cancel()
-			return err
+			n.job.stopping, n.job.skip = false, n.skip
+		case err := <-answer:
+			if cancel(); err != nil || !signalDue {
+				return err
+			}
+			for _, j := range active {
+				j.skipWait()
+			}
 		case <-r.signals:
 			cancel()
 			return errInterrupted
@@ -163,10 +194,21 @@ func (r *runner) wait(orBlocked bool) error {
 	}
 }
 
+func (j *job) skipWait() {
+	if j.skip != nil {
+		close(j.skip)
+		j.stopping, j.skip = j.ending != fresh, nil
+	}
+}
+
 func (r *runner) finish(e ending) {
 	j, cause := e.job, ""
-	j.status = cmp.Or(j.ending, succeeded)
-	if j.ending == fresh && e.err != nil {
+	j.status, j.outputs = cmp.Or(j.ending, succeeded), e.outputs
+	switch {
+	case j.ending != fresh || e.err == nil:
+	case errors.Is(e.err, errJobTimeout):
+		j.status, cause = cancelled, ": "+e.err.Error()
+	default:
 		j.status, cause = failed, ": "+e.err.Error()
 	}
 	r.say(j.label, string(j.status)+cause)
@@ -175,7 +217,20 @@ func (r *runner) finish(e ending) {
 func (r *runner) results() string {
 	var text strings.Builder
 	for _, u := range r.runs {
-		fmt.Fprintf(&text, "  %s %s (%s %s)\n", u.label, u.status, u.event.name, u.event.folder)
+		turn := ""
+		if u.status == succeeded && (u.waited || slices.ContainsFunc(u.jobs, func(j *job) bool { return j.waited })) {
+			turn = " in its turn"
+		}
+		fmt.Fprintf(&text, "  %s %s%s (%s %s)\n", u.label, u.status, turn, u.event.name, u.event.folder)
 	}
 	return text.String()
+}
+
+// say prints whole lines, so that jobs do not break into each other's.
+func (r *runner) say(label, text string) {
+	r.printing.Lock()
+	defer r.printing.Unlock()
+	for line := range strings.SplitSeq(text, "\n") {
+		_, _ = fmt.Fprintf(r.out, "[%s] %s\n", label, line)
+	}
 }

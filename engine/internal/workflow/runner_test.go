@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ func rehearse(t *testing.T, text, scenario string, signals <-chan os.Signal) (re
 	}
 	var out strings.Builder
 	env := append(os.Environ(), "HOLD="+filepath.Join(dir, "hold"))
-	r := newRunner(mustParse(t, text), &out, env, func(context.Context, int) error { return nil })
+	r := newRunner(mustParse(t, text).plan, &out, env, func(context.Context, int) error { return nil })
 	r.signals = signals
 	err = r.play(events)
 	for _, u := range r.runs {
@@ -55,6 +56,13 @@ func TestConcurrency(t *testing.T) {
 			"concurrency:\n  group: g\n  cancel-in-progress: ${{ github.event_name != 'push' }}", "",
 			"push c\npush c" + release, []status{succeeded, succeeded},
 		},
+		"a long queue":            {"concurrency: {group: g, queue: max}", "", "push c\npush c\npush c" + release, []status{succeeded, succeeded, succeeded}},
+		"a short queue":           {"", "concurrency: {group: g, queue: single}", "push c\npush c\npush c" + release, []status{succeeded, replaced, succeeded}},
+		"cancelled while pending": {"concurrency: g", "", "push c\npush c\ncancel 2" + release, []status{succeeded, cancelled}},
+		"a review holds the group": {
+			"", "concurrency: g\n    environment: e", "push c\npush c\nwait\npush c\nreject 1", []status{failed, replaced, succeeded},
+		},
+		"approved": {"", "environment: e", "push c\nwait\napprove 1" + release, []status{succeeded}},
 		"killed":   {"concurrency: g", "", "push c\npush c\nkill 1", []status{killed, succeeded}},
 		"laptop":   {"concurrency: g", "", "push c\npush c\nlaptop c false" + release, []status{succeeded, succeeded, failed}},
 		"deadlock": {"concurrency: g", "concurrency: G", "push c", []status{failed}},
@@ -68,11 +76,42 @@ func TestConcurrency(t *testing.T) {
 	}
 }
 
+func TestALongQueueKeepsItsOrder(t *testing.T) {
+	_, output, err := rehearse(t, slowFirstRun("", "concurrency: {group: g, queue: max}"), "push c\npush c\npush c\nshell echo > $HOLD", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	inOrder(t, output, "[run 3 a] pending", "[run 1 a] succeeded", "[run 2 a] $", "[run 2 a] succeeded", "[run 3 a] $")
+}
+
+func TestAFullQueueCancelsTheNewcomer(t *testing.T) {
+	r := newRunner(mustParse(t, slowFirstRun("concurrency: {group: g, queue: max}", "")).plan, io.Discard, nil, nil)
+	for range 1 + maxPending + 1 {
+		if err := r.start(event{name: push}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if i := slices.IndexFunc(r.runs, (*run).over); i != 1+maxPending || r.runs[i].status != cancelled {
+		t.Errorf("the first run to be over has the index %d", i)
+	}
+}
+
+func inOrder(t *testing.T, output string, texts ...string) {
+	t.Helper()
+	rest := output
+	for _, text := range texts {
+		var found bool
+		if _, rest, found = strings.Cut(rest, text); !found {
+			t.Fatalf("%q is missing or out of order in\n%s", text, output)
+		}
+	}
+}
+
 func TestInterruptEndsEveryRun(t *testing.T) {
 	signals := make(chan os.Signal, 1)
 	signals <- syscall.SIGINT
 	got, output, err := rehearse(t, slowFirstRun("", ""), "push c", signals)
-	if !errors.Is(err, errInterrupted) || !slices.Equal(got, []status{cancelled}) {
+	if !errors.Is(err, errInterrupted) || !slices.Equal(got, []status{interrupted}) {
 		t.Errorf("got %v, %v\n%s", got, err, output)
 	}
 }
@@ -102,13 +141,7 @@ jobs:
 	if err != nil || !slices.Equal(got, []status{failed, skipped}) || strings.Contains(output, "] unreached") {
 		t.Errorf("got %v, %v\n%s", got, err, output)
 	}
-	rest := output
-	for _, line := range []string{"[run 1 first] workflow job ran\n", "[run 1 first] $(echo ran)\n", "[run 1 second] fresh\n"} {
-		var found bool
-		if _, rest, found = strings.Cut(rest, line); !found {
-			t.Fatalf("%q is missing or out of order in\n%s", line, output)
-		}
-	}
+	inOrder(t, output, "[run 1 first] workflow job ran\n", "[run 1 first] $(echo ran)\n", "[run 1 second] fresh\n")
 }
 
 func TestInputsMustBeTheDeclaredOnes(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rhysd/actionlint"
+
 	"github.com/statelabs/statelabs/internal/saved/savedtest"
 )
 
@@ -21,7 +23,7 @@ func TestHowAWorkflowWasSavedChangesNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := script(mustParse(t, string(text)).jobs[0].Steps[0]).Value; got != "ls\npwd\n" {
+		if got := mustParse(t, string(text)).jobs[0].Steps[0].Exec.(*actionlint.ExecRun).Run.Value; got != "ls\npwd\n" {
 			t.Errorf("%s: the script is %q", name, got)
 		}
 	}

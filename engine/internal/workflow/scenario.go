@@ -16,6 +16,9 @@ const (
 	dispatch    = "workflow_dispatch"
 	verbLaptop  = "laptop"
 	verbShell   = "shell"
+	verbApprove = "approve"
+	verbReject  = "reject"
+	verbCancel  = "cancel"
 	verbKill    = "kill"
 	verbWait    = "wait"
 )
@@ -26,15 +29,19 @@ const maxLines = 100
 type event struct {
 	name, folder string
 	inputs       map[string]string
-	// script is for laptop and shell, and run for kill.
+	// script is for laptop and shell, and run for the verbs that name one.
 	script string
 	run    int
+	// reviewedLater is set on a run that a later line approves or rejects.
+	reviewedLater bool
 }
 
 // parseScenario gives the inputs to each manual run.
 func parseScenario(path, text string, inputs map[string]string) ([]event, error) {
 	var events []event
-	runs, manual := 0, false
+	// runs has the index of each event that starts one.
+	var runs []int
+	manual := false
 	for i, line := range strings.Split(text, "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
@@ -47,22 +54,25 @@ func parseScenario(path, text string, inputs map[string]string) ([]event, error)
 		case len(events) == maxLines:
 			err = fmt.Errorf("the limit is %d lines; remove some", maxLines)
 		case (verb == push || verb == pullRequest) && folder != "" && more == "":
-			runs++
+			runs = append(runs, len(events))
 		case verb == dispatch && folder != "":
-			runs, manual = runs+1, true
+			runs, manual = append(runs, len(events)), true
 			if e.inputs, err = parseInputs([]string{more}); err == nil {
 				maps.Copy(e.inputs, inputs)
 			}
 		case verb == verbLaptop && more != "":
-			runs, e.script = runs+1, more
+			runs, e.script = append(runs, len(events)), more
 		case verb == verbShell && rest != "":
 			e.folder, e.script = "", rest
-		case verb == verbKill:
-			if e.run, err = strconv.Atoi(rest); err != nil || e.run < 1 || e.run > runs {
-				err = errors.New("give kill the number of an earlier run")
+		case verb == verbKill || verb == verbCancel || verb == verbApprove || verb == verbReject:
+			if e.run, err = strconv.Atoi(rest); err != nil || e.run < 1 || e.run > len(runs) {
+				err = fmt.Errorf("give %s the number of an earlier run", verb)
+			} else if verb == verbApprove || verb == verbReject {
+				events[runs[e.run-1]].reviewedLater = true
 			}
 		case verb != verbWait || rest != "":
-			err = errors.New("write push FOLDER, pull_request FOLDER, workflow_dispatch FOLDER [INPUT=VALUE], laptop FOLDER LINE, shell LINE, kill RUN or wait")
+			err = errors.New("write push FOLDER, pull_request FOLDER, workflow_dispatch FOLDER [INPUT=VALUE], laptop FOLDER LINE, shell LINE, " +
+				"approve RUN, reject RUN, cancel RUN, kill RUN or wait")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
