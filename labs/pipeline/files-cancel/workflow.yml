@@ -10,4 +10,4 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - run: terraform init > /dev/null
-      - run: terraform apply -auto-approve
+      - run: exec terraform apply -auto-approve
