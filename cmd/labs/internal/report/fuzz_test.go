@@ -11,7 +11,8 @@ import (
 	"github.com/statelabs/statelabs/internal/saved/savedtest"
 )
 
-var samples = []string{"testdata/format-1.json", "testdata/format-1-shard.json", "testdata/format-1-differs.json", "testdata/format-1-events.json"}
+var samples = []string{"testdata/format-1.json", "testdata/format-1-shard.json", "testdata/format-1-differs.json", "testdata/format-1-events.json",
+	"testdata/format-1-remarks.json"}
 
 func TestTheSamplesUseEveryField(t *testing.T) {
 	type file struct {

@@ -31,3 +31,14 @@ func TestEveryFormatShowsDifferencesAdjustmentsAndAddedScenes(t *testing.T) {
 		}
 	}
 }
+
+func TestTriesAndCautionsAreReported(t *testing.T) {
+	data, err := os.ReadFile("testdata/format-1-remarks.json")
+	must(t, err)
+	for _, format := range []string{"text", "markdown", "html"} {
+		got := written(t, format, merged(t, string(data)))
+		if !strings.Contains(got, "took 3 tries") || !strings.Contains(got, "That was a risk.") {
+			t.Errorf("%s has neither:\n%s", format, got)
+		}
+	}
+}
