@@ -1,7 +1,7 @@
 format: 1
 id: lost-update
 title: The lost update
-summary: Lose a colleague's change to a race, repair the state by import, then keep both changes.
+summary: Change one shop from two terminals, find what went missing, repair it, then keep both changes.
 minutes: 30
 after: [locking]
 backends: [s3]
@@ -30,6 +30,8 @@ define:
     - *network
     - *init-bob
   - &merge {in: B, run: cp ../alice/cache.tf .}
+  - &merge-back {in: A, run: cp ../bob/alarm.tf . && terraform apply}
+  - &import {in: B, run: terraform import cloud_alarm.errors errors}
 
   # Rules
   - &keep-cache
@@ -54,6 +56,13 @@ define:
   - &too-early
     if: {cloud: {has: [cloud_cache.sessions]}}
     say: The cache exists already, so Alice's apply has nothing left to ask. Retry the scene, and leave her question unanswered.
+
+  # Cautions
+  - &killed
+    if: {ran: {in: A, command: apply, signal: KILL}}
+    say: >-
+      You killed Alice's apply while it was alive. In mid-change, that leaves objects that no state
+      records. Ask its owner to answer `no` or press Ctrl-C, or wait for it.
 
   # Scene settings
   - &copies {A: alice, B: bob}
@@ -86,7 +95,7 @@ scenes:
       - id: both
         predictions:
           - id: blocked
-            ask: Alice holds a lock. What happens to Bob's apply?
+            ask: Alice and Bob each have a copy of one local state. Her apply holds her lock. What happens to his apply?
             answer: "{{bob.exit}}"
             options:
               - {text: It is refused, is: "1"}
@@ -99,6 +108,7 @@ scenes:
           - id: made
             label: The cloud has the alarm and the cache
             cloud: *both
+        cautions: [*killed]
         notes:
           - if: {cloud: {has: [cloud_cache.sessions]}}
             say: Alice finished before Bob, so the two never overlapped. Retry the scene.
@@ -117,11 +127,17 @@ scenes:
         checks:
           - {id: alice, label: Alice's state is listed in A, ran: {in: A, command: [state list, show, state pull], exit: 0}}
           - {id: bob, label: Bob's state is listed in B, ran: {in: B, command: [state list, show, state pull], exit: 0}}
-          - {id: hers, label: Hers has only her change, state: {of: alice, has: [cloud_cache.sessions], lacks: [cloud_alarm.errors]}}
-          - {id: his, label: His has only his, state: {of: bob, has: [cloud_alarm.errors], lacks: [cloud_cache.sessions]}}
+          - id: hers
+            label: Hers has only her change
+            missing: Her state has changed since her apply. Retry the scene.
+            state: {of: alice, has: [cloud_cache.sessions], lacks: [cloud_alarm.errors]}
+          - id: his
+            label: His has only his
+            missing: His state has changed since his apply. Retry the scene.
+            state: {of: bob, has: [cloud_alarm.errors], lacks: [cloud_cache.sessions]}
         questions:
           - id: which
-            ask: Which of the two states should the team keep?
+            ask: Alice and Bob have each applied a change with their own copy of the state. Which copy should the team keep?
             options:
               - {text: "Alice's, as it was written last", why: It has never heard of Bob's alarm.}
               - {text: "Neither is complete", right: true, why: The cloud has three objects and each state knows two. They have diverged.}
@@ -132,6 +148,9 @@ scenes:
           - *alice-lists
           - *bob-lists
           - {in: B, run: cloud list}
+        also:
+          - name: other views of the states
+            do: [{in: A, run: terraform show}, {in: B, run: terraform state pull}]
 
   - id: git
     needs: [git]
@@ -155,7 +174,7 @@ scenes:
       - id: by-the-book
         predictions:
           - id: warned
-            ask: Alice has changed the cloud. What will stop Bob's apply?
+            ask: The state is in Git. Alice has applied and committed, but not pushed. Bob pulls. What will stop his apply?
             answer: "{{ran.exit}}"
             options:
               - {text: "Nothing", is: "0"}
@@ -176,29 +195,45 @@ scenes:
         checks:
           - id: markers
             label: Alice's pull leaves a conflict in her state
+            missing: Her state has no conflict in it yet.
             file: {path: alice/terraform.tfstate, contains: ["<<<<<<<"]}
           - id: unreadable
             label: "`state list` fails in A"
+            missing: Run it in A after the pull, and before you settle the conflict.
             ran: {in: A, command: state list, exit: 1}
+        notes:
+          - if: [{file: {path: alice/alarm.tf}}, {file: {path: alice/terraform.tfstate, omits: ["<<<<<<<"]}}]
+            say: The conflict is settled already. `git checkout -m terraform.tfstate` in A brings it back. If you have committed, retry the scene.
+          - if: [{ran: {in: A, command: state list, exit: 0}}, {file: {path: alice/alarm.tf, exists: false}}]
+            say: Alice does not have Bob's commit. Commit and push in B, then pull in A.
         hints:
           - If Git says that Alice is up to date, Bob has not pushed.
           - In B, run `git add . && git commit -m 'Add an alarm' && git push`. Then run both commands in A.
         solution:
           - {in: A, run: git pull}
           - *alice-lists
+        also:
+          - name: a rebase
+            do: [{in: A, run: git pull --rebase}, *alice-lists]
 
       - id: pick
         checks:
-          - {id: readable, label: Alice's state can be read again, state: {has: [cloud_network.shop]}}
-          - {id: partial, label: It does not match the cloud, cloud: {in_sync: false}}
+          - id: readable
+            label: Alice's state can be read again
+            missing: Git is still waiting for her to keep one side.
+            state: {has: [cloud_network.shop]}
+          - id: partial
+            label: It does not match the cloud
+            missing: You have mended it, which goes further than this step. To see one side alone, run the `git checkout` line.
+            cloud: {in_sync: false}
           - {id: listed, label: "`state list` works in A", ran: {in: A, command: state list, exit: 0}}
         questions:
           - id: other-side
-            ask: What would the other side, `--theirs`, give her?
+            ask: Alice kept one side of a Git conflict in the state. What would the other side have given her?
             options:
-              - {text: A state that lacks her cache, right: true, why: Either side forgets something that exists. Git compares lines and knows nothing of the cloud.}
-              - {text: A state with all three objects, why: "Bob's state was made from the old one, and never had the cache."}
-              - {text: A cloud without her cache, why: "Git changes files. The cache keeps running, and keeps costing money."}
+              - {text: A state that lacks the other change, was: [A state that lacks her cache], right: true, why: Either side forgets something that exists. Git compares lines and knows nothing of the cloud.}
+              - {text: A state with all three objects, why: "Each was made from the old state, and never had the other's change."}
+              - {text: A cloud that matches the state, was: [A cloud without her cache], why: "Git changes files. Both objects keep running, and keep costing money."}
         hints:
           - Run both commands in A, then compare the state with the cloud.
         solution:
@@ -207,6 +242,8 @@ scenes:
         also:
           - name: Bob's side
             do: [{in: A, run: git checkout --theirs terraform.tfstate}, *alice-lists]
+          - name: her side of a rebase
+            do: [{in: A, run: git merge --abort; git pull --rebase; git checkout --theirs terraform.tfstate}, *alice-lists]
 
   - id: share
     files: [files, files-merged, files-move]
@@ -226,6 +263,7 @@ scenes:
       - id: migrate
         checks:
           - label: The state in the bucket matches the cloud
+            missing: The bucket does not have Alice's state yet.
             cloud: *whole
         notes:
           - if: [{ran: {in: A, command: init, exit: 0}}, {file: {path: alice/backend.tf}}, {state: {exists: false}}]
@@ -237,12 +275,21 @@ scenes:
           - {in: A, run: mv backend.tf.new backend.tf}
           - {in: A, run: terraform init -migrate-state, until: prompt}
           - *approve
+        also:
+          - name: copying without the question
+            do: [{in: A, run: cp backend.tf.new backend.tf && terraform init -force-copy}]
 
       - id: join
         checks:
-          - {id: joined, label: Bob has run `init` with the new backend, file: {path: bob/.terraform/terraform.tfstate, contains: ['"s3"']}}
+          - id: joined
+            label: Bob has run `init` with the new backend
+            missing: Bob still uses his own local state.
+            file: {path: bob/.terraform/terraform.tfstate, contains: ['"s3"']}
           - {id: plan, label: A plan in B goes through, ran: {in: B, command: plan, exit: 0}}
           - {id: whole, label: The shared state still matches the cloud, cloud: *whole}
+        notes:
+          - if: [{ran: {in: B, command: [init, plan], exit: 0}}, {file: {path: bob/backend.tf.new}}, {file: {path: bob/backend.tf, exists: false}}]
+            say: Terraform reads only files that end in `.tf`, so it has not seen `backend.tf.new`.
         hints:
           - Bob needs the same `backend.tf` and an `init`. He has nothing worth migrating.
           - "`init` offers to copy any `terraform.tfstate` that it finds. Move his away first, or answer `no`."
@@ -286,7 +333,7 @@ scenes:
       - id: overwrite
         predictions:
           - id: last-writer
-            ask: Bob saves the state first. What will Alice's apply do when you approve it?
+            ask: With no lock, Alice plans. Bob then applies, and saves the shared state. What will her apply do when she approves it?
             answer: "{{alice.exit}}"
             options:
               - {text: "Fail, as the state has changed", is: "1"}
@@ -296,7 +343,7 @@ scenes:
         checks:
           - {id: bob, label: Bob's apply succeeds, ran: {in: B, command: apply, exit: 0}}
           - {id: alice, label: Then Alice's succeeds, ran: {in: A, command: apply, exit: 0}}
-          - {id: lost, label: The state and the cloud no longer agree, cloud: {has: [cloud_cache.sessions], untracked: [cloud_alarm.errors]}}
+          - {id: lost, label: The state and the cloud no longer agree, missing: Bob's apply must end first and Alice's last., cloud: {has: [cloud_cache.sessions], untracked: [cloud_alarm.errors]}}
         notes:
           - if: {cloud: {has: [cloud_cache.sessions], lacks: [cloud_alarm.errors]}}
             say: Alice finished before Bob. Retry the scene, and answer her last.
@@ -315,7 +362,7 @@ scenes:
       - id: exists
         predictions:
           - id: next-apply
-            ask: The alarm is in the code and in the cloud. What will Bob's apply do about it?
+            ask: An alarm is in the code and in the cloud, but not in the state. What will an apply do about it?
             answer: "{{ran.exit}}"
             options:
               - {text: Find it and take it back, is: "0"}
@@ -340,14 +387,32 @@ scenes:
         checks:
           - {id: whole, label: The state and the cloud agree again, cloud: *whole}
           - {id: plan, label: A plan in B goes through, ran: {in: B, command: plan, exit: 0}}
+        cautions:
+          - if:
+              - cloud: *whole
+              - ran: {in: B, command: plan, exit: 0}
+              - shell: {run: &bob-has-cache 'grep -Eqs ''^[^#/]*resource[^a-z]+cloud_cache[^a-z]+sessions'' bob/*.tf', exit: 1}
+            say: >-
+              Bob's code still lacks Alice's cache, so his next apply would destroy it. A repair is
+              done when the plan finds no changes. Merge her code, and plan again.
+        notes:
+          - if: {ran: {command: import, exit: 1, error: does not exist in the configuration}}
+            say: An import needs the resource's code. Run it in B, with the address that is in `alarm.tf`.
+          - if: [{ran: {command: import, exit: 1}}, {cloud: {untracked: [cloud_alarm.errors]}}]
+            say: The address is the type and label in `alarm.tf`. The ID is the alarm's name alone, without its type.
+          - if: [{ran: {command: [apply, plan], flags: -refresh-only}}, {cloud: {untracked: [cloud_alarm.errors]}}]
+            say: A refresh looks only at what the state lists, so it cannot find the alarm.
         hints:
           - "`terraform -help` lists a command that puts an existing object into the state."
           - It is `terraform import ADDRESS ID`. The address is in `alarm.tf`, and `cloud list` shows the name.
           - In B, run `terraform import cloud_alarm.errors errors`, then `terraform plan`.
         solution:
-          - {in: B, run: terraform import cloud_alarm.errors errors}
+          - *import
           - *bob-plans
         also:
+          - name: importing without Alice's code
+            cautioned: true
+            do: [{in: B, run: rm cache.tf}, *import, *bob-plans]
           - name: an import block
             do:
               - write: bob/import.tf
@@ -385,7 +450,7 @@ scenes:
       - id: overlap
         predictions:
           - id: left
-            ask: The state has three resources, and each command removes one. How many will be left?
+            ask: A state has three resources. Two `state rm` commands overlap with no lock, and each removes a different one. How many will be left?
             answer: "{{state.resources}}"
             options:
               - {text: One, is: "1"}
@@ -395,7 +460,7 @@ scenes:
         checks:
           - {id: raced, label: A `state rm` has run without the lock, ran: {command: state rm, flags: -lock=false, exit: 0}}
           - {id: listed, label: You have listed the state, ran: {command: [state list, show, state pull], exit: 0}}
-          - {id: lost, label: Only one of the two removals has lasted, state: {has: [cloud_alarm.errors], lacks: [cloud_cache.sessions]}}
+          - {id: lost, label: Only one of the two removals has lasted, missing: The two commands have not overlapped., state: {has: [cloud_alarm.errors], lacks: [cloud_cache.sessions]}}
         notes:
           - if: {state: {lacks: [cloud_alarm.errors, cloud_cache.sessions]}}
             say: Both are gone, so the commands took turns. Retry the scene, and run `race.sh` once, with `-lock=false`.
@@ -423,7 +488,7 @@ scenes:
           - {label: The last removal took the lock, ran: {command: [state rm, apply], exit: 0, without: -lock=false}}
         questions:
           - id: unnoticed
-            ask: Suppose that nobody had looked, and Bob had deleted `alarm.tf`. What would the next apply plan?
+            ask: A race has put the other team's alarm back in the state. Nobody notices, and Bob deletes its code. What will the next apply plan?
             options:
               - {text: "Nothing: the alarm is no longer in the code", why: It was still in the state. Terraform acts on the difference.}
               - {text: To remove the alarm from the state only, why: "That takes `state rm` or a `removed` block."}
@@ -436,6 +501,19 @@ scenes:
           - Run `terraform state rm cloud_alarm.errors` in B.
         solution:
           - {in: B, run: terraform state rm cloud_alarm.errors}
+        also:
+          - name: a removed block
+            do:
+              - {in: B, run: rm cache.tf}
+              - write: bob/alarm.tf
+                text: |
+                  removed {
+                    from = cloud_alarm.errors
+                    lifecycle {
+                      destroy = false
+                    }
+                  }
+              - *bob-applies
         traps:
           - name: deleting the code and applying
             fails: keep-watching
@@ -459,6 +537,7 @@ scenes:
         checks:
           - *alice-holds
           - {label: Bob's apply waits for the lock in B, running: {in: B, command: apply, is: waiting_for_lock}}
+        cautions: [*killed]
         notes:
           - *too-early
           - if: {ran: {in: B, refused: true, queued: false}}
@@ -482,11 +561,12 @@ scenes:
           - {label: Bob's plan waits at its prompt in B, lock: {held_by: B, holder: prompt}}
         questions:
           - id: why-destroy
-            ask: With only his own code, Bob's plan destroys the cache. Why?
+            ask: Bob waited for the lock while Alice added a cache. His plan now destroys that cache. Why?
             options:
               - {text: He read the state before Alice saved it, why: Then he would know nothing of the cache. A waiter reads the state after it gets the lock.}
               - {text: The cache is in the state and not in his code, right: true, why: "To Terraform, that means that he wants it gone."}
               - {text: The lock timed out and let him through, why: A time-out ends in a refusal. It never takes the lock from a holder.}
+        cautions: [*killed]
         notes:
           - if: [{ran: {in: A, command: apply, exit: 1}}, {cloud: {lacks: [cloud_cache.sessions]}}]
             say: Alice's apply was cancelled. Answer `no` in B, apply in A, then run `terraform apply` in B again.
@@ -502,18 +582,52 @@ scenes:
         points: 2
         checks:
           - {id: whole, label: "The cache and the alarm are in the cloud and in the state", cloud: *whole}
-          - {id: code, label: "Alice has Bob's `alarm.tf`", file: {path: alice/alarm.tf}}
-          - {id: alice, label: An apply in A leaves both alone, ran: {in: A, command: apply, exit: 0}}
+          - id: bob-code
+            label: Bob's code has Alice's cache
+            missing: Without it, his next apply destroys the cache.
+            shell: *bob-has-cache
+          - id: code
+            label: Alice's code has Bob's alarm
+            missing: Without it, her next apply destroys the alarm.
+            shell: 'grep -Eqs ''^[^#/]*resource[^a-z]+cloud_alarm[^a-z]+errors'' alice/*.tf'
+          - {id: alice, label: A plan or an apply in A goes through, ran: {in: A, command: [plan, apply], exit: 0}}
+        cautions:
+          - if: {ran: {command: apply, flags: -target, exit: 0}}
+            say: >-
+              `-target` hid the destroy from one plan, and left it there for the next apply to make.
+              It is for emergencies. Merge your colleague's code first, and apply the whole plan.
+        notes:
+          - if: {ran: {in: A, refused: true}}
+            say: Bob's apply holds the lock until its question is answered. Answer `no` in B.
         hints:
           - This plan is wrong because Bob's code is out of date. So is Alice's, once he has applied.
-          - Answer `no`. Each of them needs the other's file before their next apply.
-          - In B, type `no`, then run `cp ../alice/cache.tf .` and `terraform apply`. In A, run `cp ../bob/alarm.tf .` and `terraform apply`.
+          - Answer `no`. Each of them needs the other's code before their next apply.
+          - In B, type `no`, then run `cp ../alice/cache.tf .` and `terraform apply`. In A, run `cp ../bob/alarm.tf .` and `terraform plan`.
         solution:
           - *bob-declines
           - *merge
           - {in: B, run: terraform apply -auto-approve -lock-timeout=10m}
-          - {in: A, run: cp ../bob/alarm.tf . && terraform apply}
+          - *merge-back
+        also:
+          - name: merging into main.tf
+            do:
+              - *bob-declines
+              - {in: B, run: cat ../alice/cache.tf >> main.tf && terraform apply -auto-approve}
+              - {in: A, run: cat ../bob/alarm.tf >> main.tf && terraform plan}
+          - name: -target, and a merge afterwards
+            cautioned: true
+            do:
+              - *bob-declines
+              - &target {in: B, run: terraform apply -auto-approve -target=cloud_alarm.errors}
+              - *merge
+              - *merge-back
         traps:
+          - name: -target in place of a merge
+            fails: bob-code
+            do: [*bob-declines, *target, *merge-back]
+          - name: an empty file for Alice
+            fails: code
+            do: [*bob-declines, *merge, *bob-applies, {in: A, run: touch alarm.tf && terraform plan}]
           - name: trusting the lock and approving
             fails: keep-the-cache
             do: [*bob-approves]
