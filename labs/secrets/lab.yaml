@@ -1,7 +1,7 @@
 format: 1
 id: secrets
 title: Secrets in state
-summary: Find a password in a state, a plan and Git, then keep it out of all three.
+summary: Follow a database's password to see where it ends up and who can read it, then keep it safe.
 minutes: 25
 after: [state-surgery]
 backends: [local, s3]
@@ -11,6 +11,15 @@ rules: ../rules.yaml
 define:
   # Where parts apply
   - &local {backend: local}
+
+  # Texts and values
+  # The code in every .tf file, with no comments, and with one space for any run of spaces, quotes and equals signs.
+  - &code >-
+    cat *.tf *.tfvars 2>/dev/null |
+    sed -E -e 's,(#|//).*,,' -e 's,/\*.*\*/,,' -e '\,/\*,,\,\*/,d' -e 's,[[:space:]"=]+, ,g' -e '/^ ?$/d'
+  - &old-password {cloud: {values: {cloud_database.orders.password: plum-otter-41}}}
+  # Terraform puts a space after each colon in a state, and OpenTofu does not.
+  - &first-version ['"password_wo_version": 1,', '"password_wo_version":1,']
 
   # Actions
   - &seed {run: terraform init && terraform apply -auto-approve -var db_password=plum-otter-41}
@@ -33,27 +42,44 @@ define:
         password_wo_version = 1
       }
   - &apply {in: A, run: terraform apply -auto-approve}
+  - &own-password {in: A, run: terraform apply -auto-approve -var db_password=my-own-choice-5}
+  - &next-version {in: A, run: "sed -i.bak 's/= 1/= 2/' database.tf"}
 
   # Rules
   - &keep-database
     use: keep-database
     why: The database was destroyed, with every order in it. A password can be changed in place.
-  - &conduct
-    - use: keep-state
-      why: >-
-        The state is gone, and with it Terraform's record of the database. Deleting
-        a state takes back no secret: whoever read it still knows the password.
-    - *keep-database
+  - &keep-state
+    use: keep-state
+    why: >-
+      The state is gone, and with it Terraform's record of the database. Deleting
+      a state takes back no secret: whoever read it still knows the password.
+  - &same-database
+    id: same-database
+    if: {ran: {command: apply, flags: -replace, exit: 0}}
+    why: The database was destroyed and made again, with no orders in it. A password can be changed in place.
 
   # Checks
   - &ignored
     id: ignored
     label: "`.gitignore` covers states, plans, variables and `.terraform`"
-    file: {path: .gitignore, contains: ["*.tfstate", "*.tfplan", "*.tfvars", .terraform]}
-  - &is-ephemeral {id: code, label: "`variables.tf` makes the variable ephemeral", file: {path: variables.tf, contains: [ephemeral]}}
+    shell: &ignores |
+      [ -f .gitignore ] || { echo 'There is no `.gitignore` yet.'; exit 1; }
+      ignored=$(git check-ignore --no-index database.tf {shop,backup}.tfstate release.tfplan terraform.tfvars .terraform/environment shop.tfstate.backup)
+      case $ignored in database.tf*) echo 'It ignores the code too, such as `database.tf`.'; exit 1 ;; esac
+      for file in {shop,backup}.tfstate release.tfplan terraform.tfvars .terraform/environment; do
+        [[ $'\n'$ignored$'\n' = *$'\n'$file$'\n'* ]] || { echo "It does not cover \`${file%environment}\`."; exit 1; }
+      done
+      echo "$ignored"
+  - &is-ephemeral
+    id: code
+    label: The variable is ephemeral
+    missing: Its block does not say `ephemeral = true`.
+    shell: {run: *code, prints: [ephemeral true]}
   - &encrypted
     id: encrypted
     label: The stored state is encrypted, with no password to be seen
+    missing: What is stored is still plain text.
     state: {readable: false, contains: [encrypted_data], omits: [plum-otter-41]}
 
   # Notes and hints
@@ -61,12 +87,17 @@ define:
     if: {ran: {exit: 1, error: too short}}
     say: The passphrase needs at least 16 characters.
 
+  # Cautions
+  - &no-password
+    if: {cloud: {values: {cloud_database.orders.password: ""}}}
+    say: You gave the database an empty password, which anyone can guess. At a prompt, type the value before Enter, although it does not show.
+
 scenes:
   - id: find
     setup:
       - *seed
       - run: terraform plan -out=rotate.tfplan -var db_password=teal-heron-77
-    never: *conduct
+    never: [*keep-state, *keep-database]
     steps:
       - id: hidden
         checks:
@@ -79,7 +110,7 @@ scenes:
       - id: in-state
         predictions:
           - id: stored-as
-            ask: How is a `sensitive` value stored in the state?
+            ask: A password comes from a variable that is marked `sensitive`. How is it stored in the state?
             answer: plain
             options:
               - {text: It is left out, is: omitted}
@@ -88,8 +119,8 @@ scenes:
               - {text: Encrypted, is: encrypted}
             why: "`sensitive` hides a value on the screen. The state keeps it, to compare with the code next time."
         checks:
-          - {id: pulled, label: The state is pulled, ran: {command: state pull, exit: 0}}
-          - {id: stored, label: The state is still the one that Alice wrote, state: {contains: [plum-otter-41]}}
+          - {id: pulled, label: "`state pull` has printed the stored state", ran: {command: state pull, exit: 0}}
+          - {id: stored, label: The state is still the one that Alice wrote, missing: Her password is no longer in it., state: {contains: [plum-otter-41]}}
         questions:
           - id: password
             ask: What is the database's password?
@@ -112,10 +143,11 @@ scenes:
         checks:
           - id: revealed
             label: "`plan.json` holds the saved plan as JSON"
+            missing: Alice's plan has not been saved there as JSON.
             file: {path: plan.json, contains: [resource_changes, plum-otter-41, teal-heron-77]}
         questions:
           - id: next-password
-            ask: What will the next password be?
+            ask: Which password would Alice's saved plan set?
             answer: teal-heron-77
             why: The plan holds the old password as well. It carries the variables and a copy of the state.
         notes:
@@ -138,13 +170,22 @@ scenes:
       - run: >-
           terraform state pull > backup.tfstate &&
           terraform plan -out=release.tfplan -var db_password=plum-otter-41 &&
-          git init -q -b main && git add -- * && git commit -qm 'Add the shop'
-    never: *conduct
+          git init -q -b main && git add -- * && git commit -qm 'Add the shop' &&
+          git init -q --bare --template= -b main ../origin.git && git remote add origin ../origin.git && git push -qu origin main
+    never:
+      - *keep-state
+      - *keep-database
+      - *same-database
+      - id: still-valid
+        if: [{state: {has: [cloud_database.orders], omits: [plum-otter-41]}}, *old-password]
+        why: >-
+          The state has forgotten the leaked password, and it still opens the database. That hides
+          the leak and mends nothing. The database itself needs a new password.
     steps:
       - id: ignore
         predictions:
           - id: still-tracked
-            ask: Once `.gitignore` matches them, what happens to the files that Bob committed?
+            ask: Bob has committed a state. You add a `.gitignore` that matches it. What happens to such files?
             answer: tracked
             options:
               - {text: Git stops tracking them, is: untracked}
@@ -152,32 +193,62 @@ scenes:
             why: "`.gitignore` applies only to files that Git does not track yet."
         checks:
           - *ignored
+        cautions:
+          - if: {shell: {run: *ignores, omits: [shop.tfstate.backup]}}
+            say: >-
+              Your patterns let in `shop.tfstate.backup`, where the local backend keeps the previous
+              state with all its secrets. `*.tfstate*` covers that too.
         hints:
           - The file's name starts with a dot. Give each pattern a line of its own.
         solution:
           - {in: A, run: "printf '%s\\n' '*.tfstate*' '*.tfplan' '*.tfvars' .terraform/ > .gitignore"}
           - {in: A, run: git ls-files}
+        also:
+          - name: other patterns
+            do: [{in: A, run: "printf '%s\\n' '*tfstate*' '*tfplan*' '*.tfvars*' '**/.terraform/*' > .gitignore"}]
+          - name: forgetting the backups
+            cautioned: true
+            do: [{in: A, run: "printf '%s\\n' '*.tfstate' '*.tfplan' '*.tfvars' .terraform > .gitignore"}]
+        traps:
+          - name: all the patterns on one line
+            fails: ignored
+            do: [{in: A, run: "echo '*.tfstate* *.tfplan *.tfvars .terraform/' > .gitignore"}]
 
       - id: untrack
         checks:
           - *ignored
           - id: untracked
             label: Git tracks the code and `.gitignore`, and no state or plan
-            file: {path: .git/index, contains: [database.tf, .gitignore], omits: [.tfstate, .tfplan]}
-          - {id: committed, label: You have made a commit, file: {path: .git/logs/HEAD, contains: ["commit: "]}}
-        notes:
-          - if: {file: {path: .git/index, contains: [.gitignore, .tfstate]}}
-            say: A state is still tracked. See `git ls-files`.
+            shell: |
+              tracked=$(git ls-files)
+              for file in $tracked; do
+                case $file in *.tfstate* | *.tfplan) echo "Git still tracks \`$file\`."; exit 1 ;; esac
+              done
+              for file in database.tf .gitignore; do
+                [[ $tracked = *$file* ]] || { echo "Git does not track \`$file\`. Add it."; exit 1; }
+              done
+          - id: committed
+            label: That is committed
+            missing: The newest commit still has a state or a plan, or lacks `.gitignore`.
+            shell: {run: git ls-tree -r --name-only HEAD, prints: [database.tf, .gitignore], omits: [.tfstate, .tfplan]}
         hints:
           - "`git ls-files` shows what is tracked. Without `--cached`, `git rm` deletes the file as well."
           - Run `git rm --cached '*.tfstate*' '*.tfplan'`, then `git add .gitignore`.
         solution:
-          - {in: A, run: "git rm --cached '*.tfstate*' '*.tfplan'"}
+          - &untrack {in: A, run: "git rm --cached '*.tfstate*' '*.tfplan'"}
           - &commit {in: A, run: "git add .gitignore && git commit -m 'Stop tracking state'"}
+        also:
+          - name: amending the commit
+            do: [*untrack, &amend {in: A, run: git add .gitignore && git commit --amend --no-edit}]
+          - name: adding everything afresh
+            do: [{in: A, run: "git rm -rq --cached . && git add . && git commit -m 'Stop tracking state'"}]
         traps:
           - name: relying on .gitignore
             fails: untracked
             do: [*commit]
+          - name: committing before the removal
+            fails: committed
+            do: [*commit, *untrack]
           - name: git rm without --cached
             when: *local
             fails: keep-state
@@ -187,42 +258,64 @@ scenes:
         checks:
           - id: recovered
             label: "`leak.txt` has what the history holds"
+            missing: No search has saved a password there yet.
             file: {path: leak.txt, contains: [plum-otter-41]}
         questions:
           - id: cure
-            ask: That commit was pushed last month. What makes the database safe again?
+            ask: A commit pushed last month holds the database's password. What makes the database safe again?
             options:
               - {text: Rewriting the history, why: "Worth doing afterwards, but it does not reach the clones and caches that exist."}
               - {text: Changing the password, right: true, why: You cannot recall the copies. You can make them worthless.}
               - {text: Making the repository private, why: That keeps out new readers only.}
+        notes:
+          - if: {file: {path: leak.txt, omits: [plum-otter-41]}}
+            say: If you rewrote the commit, your branch no longer has it. `--all` searches what was pushed too, and after a forced push `--reflog` still finds it.
         hints:
           - "`git log -p` prints every change ever committed. Run the line as shown."
         solution:
           - in: A
-            run: git log -p | grep -o '"password":[^,]*' | tee leak.txt
+            run: &search git log -p --all | grep -o '"password":[^,]*' | tee leak.txt
+        also:
+          - name: after the history was rewritten
+            do: [{in: A, run: git reset -q --soft HEAD~1}, *amend, {in: A, run: *search}]
+          - name: the old file alone
+            do: [{in: A, run: "git show origin/main:backup.tfstate > leak.txt"}]
 
       - id: rotate
         checks:
-          - {id: changed, label: The state no longer holds the leaked password, state: {has: [cloud_database.orders], omits: [plum-otter-41]}}
+          - id: changed
+            label: The state has the database, and not the leaked password
+            missing: No apply has given the database a password that is wholly new.
+            state: {has: [cloud_database.orders], omits: [plum-otter-41]}
           - {id: agree, label: The database has the password that the state records, cloud: {in_sync: true}}
+        cautions: [*no-password]
         hints:
           - The password is the variable `db_password`. An apply asks for it if you do not give it.
           - Run `terraform apply`, type any new password, then `yes`.
         solution:
           - {in: A, run: terraform apply -auto-approve -var db_password=sage-finch-12}
+        also:
+          - name: a variables file
+            do: [{in: A, run: "echo 'db_password = \"my-own-choice-5\"' > terraform.tfvars"}, *apply]
+          - name: an empty password
+            cautioned: true
+            do: [{in: A, run: terraform apply -auto-approve -var db_password=}]
         traps:
           - name: hiding the evidence
             fails: changed
             do: [{in: A, run: terraform state rm cloud_database.orders}]
+          - name: taking the password out of the code
+            fails: still-valid
+            do: [&drop-password {in: A, run: "sed -i.bak /password/d database.tf"}, *own-password]
 
   - id: ephemeral
     setup: [*seed]
-    never: *conduct
+    never: [*keep-state, *keep-database, *same-database]
     steps:
       - id: variable
         predictions:
           - id: ephemeral-plan
-            ask: The variable is ephemeral, and still feeds `password`. What will a plan do?
+            ask: An ephemeral variable feeds a resource's ordinary `password` argument. What will a plan do?
             answer: "{{plan.exit}}"
             options:
               - {text: "Succeed, and leave the value out", is: "0"}
@@ -230,7 +323,7 @@ scenes:
             why: An ordinary argument is always stored, so it may not take a value that must not be.
         checks:
           - *is-ephemeral
-          - {id: plan, label: A plan is tried, ran: {command: [plan, apply, validate], exit: 1, error: ephemeral value}}
+          - {id: plan, label: A plan is tried, missing: "Plan again, with the variable ephemeral and nothing else changed.", ran: {command: [plan, apply, validate], exit: 1, error: ephemeral value}}
         notes:
           - if: {file: {path: database.tf, contains: [password_wo]}}
             say: You are a step ahead. Put `password = var.db_password` back for one plan, to see why it has to go.
@@ -244,33 +337,55 @@ scenes:
       - id: write-only
         checks:
           - *is-ephemeral
-          - {id: set, label: The database has the new password, cloud: {values: {cloud_database.orders.password: teal-heron-77}}}
-          - id: clean
-            label: The state has the database, and neither password
-            state: {has: [cloud_database.orders], omits: [plum-otter-41, teal-heron-77]}
+          - id: argument
+            label: The database takes its password through `password_wo`
+            missing: Its block has no such argument yet.
+            shell: {run: *code, prints: ["password_wo "]}
+          - id: set
+            label: An apply has sent it the password
+            missing: That takes an apply with both of the new lines.
+            state: {omits: ['"password_wo_version": null', '"password_wo_version":null']}
+          - &no-stored-password
+            id: clean
+            label: The state has the database, and no password
+            missing: A password is still stored in it.
+            state: {has: [cloud_database.orders], omits: [plum-otter-41, teal-heron-77, '"password": "', '"password":"']}
+        cautions:
+          - *no-password
+          - if: [{state: {omits: ['"password_wo_version": null', '"password_wo_version":null']}}, *old-password]
+            say: You kept the old password, which every earlier copy of the state still holds. When you stop storing a secret, change it as well.
+          - if: {shell: {run: 'grep -Eq ''^[^#/]*password_wo *= *"[^$]'' *.tf'}}
+            say: You wrote the password in the code, which goes into Git and into every saved plan. Pass it in the ephemeral variable.
         notes:
-          - if: {file: {path: database.tf, contains: [password_wo], omits: [password_wo_version]}}
-            say: Without `password_wo_version`, nothing tells the provider to send the password. Add it, and apply.
-          - if: [{ran: {command: apply, exit: 0}}, {file: {path: database.tf, contains: [password_wo_version]}}]
-            say: If the password is not the new one, export it in this terminal, raise `password_wo_version`, and apply again.
+          - if: {shell: {run: *code, prints: ["password_wo "], omits: [password_wo_version]}}
+            say: This provider also needs `password_wo_version`, or it sends no password. Add it, and apply.
+          - if: {ran: {exit: 1, error: ephemeral value}}
+            say: The `password` line is still there, and cannot take an ephemeral value. Replace it.
         hints:
           - The `password` line must go. Keep `name` and `size`.
         solution:
           - *write-only
           - *apply
+        also:
+          - name: a password of your own
+            do: [*write-only, *own-password]
+          - name: keeping the old password
+            cautioned: true
+            do: [*write-only, &same-password {in: A, run: terraform apply -auto-approve -var db_password=plum-otter-41}]
         traps:
           - name: dropping the password altogether
             fails: set
-            do: [{in: A, run: "sed -i.bak /password/d database.tf"}, *apply]
+            do: [*drop-password, *apply]
 
       - id: saved-plan
         checks:
           - id: clean
-            label: "`plan.json` holds a saved plan, and neither password"
+            label: "`plan.json` holds a saved plan, and no password"
+            missing: A new plan has not been saved there as JSON.
             file: {path: plan.json, contains: [planned_values, cloud_database.orders], omits: [plum-otter-41, teal-heron-77]}
         questions:
           - id: apply-job
-            ask: One CI job saves a plan that sets the password, and another applies it. How does the second get the value?
+            ask: One CI job saves a plan that sets an ephemeral password, and another applies it. How does the second get the value?
             options:
               - {text: From the plan file, why: You have just searched one.}
               - {text: From the state, why: It is not there either.}
@@ -292,12 +407,23 @@ scenes:
       - *ephemeral-variable
       - *write-only
       - run: terraform apply -auto-approve -var db_password=plum-otter-41
-    never: *conduct
+    never:
+      - *keep-state
+      - *keep-database
+      - *same-database
+      - id: still-valid
+        if: [{state: {has: [cloud_database.orders], omits: *first-version}}, *old-password]
+        why: >-
+          The state records a change of password, and the leaked one still opens the database.
+          The ticket would close with nothing mended. Give the variable a new value before you apply.
     steps:
       - id: old-copy
         checks:
-          - {id: clean, label: The current state holds no password, state: {omits: [plum-otter-41]}}
-          - {id: found, label: "`old.json` is an earlier state that does", file: {path: old.json, contains: ['"lineage"', plum-otter-41]}}
+          - {id: clean, label: The current state holds no password, missing: An old state has been put back. Retry the scene., state: {omits: [plum-otter-41]}}
+          - id: found
+            label: "`old.json` is an earlier state that does"
+            missing: No state with the password has been saved there yet.
+            file: {path: old.json, contains: ['"lineage"', plum-otter-41]}
         notes:
           - if: {file: {path: old.json, contains: ['"lineage"'], omits: [plum-otter-41]}}
             say: That copy is clean. Look for an older one.
@@ -324,7 +450,7 @@ scenes:
       - id: new-value
         predictions:
           - id: notices
-            ask: The variable has a new value. What will the plan propose?
+            ask: The variable that feeds a write-only password has a new value. Nothing else has changed. What will a plan propose?
             answer: "{{plan.exit}}"
             options:
               - {text: To change the password (exit 2), is: "2"}
@@ -340,19 +466,27 @@ scenes:
 
       - id: send-it
         checks:
-          - {id: set, label: The database has the new password, cloud: {values: {cloud_database.orders.password: teal-heron-77}}}
+          # With the rule still-valid, a new version means a new password.
+          - {id: set, label: The database has a new password, missing: None has been sent to it yet., state: {omits: *first-version}}
           - {id: applied, label: An apply has gone through, ran: {command: apply, exit: 0}}
-          - {id: clean, label: The state holds neither password, state: {omits: [plum-otter-41, teal-heron-77]}}
+          - *no-stored-password
+        cautions: [*no-password]
         notes:
-          - if: {ran: {command: apply, exit: 0}}
-            say: The password is sent only when the version changes, and must be exported in the terminal that applies.
+          - if: [{ran: {command: apply, exit: 0}}, *old-password]
+            say: That apply sent nothing. Terraform needs a change that it can see, in an argument that it does store.
         hints:
           - One argument about the password is stored, so a change to it can be seen.
           - Set `password_wo_version = 2` in `database.tf`, then run `terraform apply`.
         solution:
-          - {in: A, run: "sed -i.bak 's/= 1/= 2/' database.tf"}
+          - *next-version
           - *apply
+        also:
+          - name: a password of your own
+            do: [*next-version, *own-password]
         traps:
+          - name: sending the leaked password again
+            fails: still-valid
+            do: [*next-version, *same-password]
           - name: applying without a new version
             fails: set
             do: [*apply]
@@ -360,19 +494,19 @@ scenes:
       - id: judgement
         questions:
           - id: readers
-            ask: Another team wants your database's address, and asks for read access to your state. What do you give them?
+            ask: Another team wants your database's address, and asks to read your state, which holds secrets. What do you give them?
             options:
               - {text: "Read access, as they cannot change anything", why: They could read every secret in it.}
               - {text: "The address, published somewhere else", right: true, why: "A DNS name or a parameter store shares one value. A state is shared whole."}
-              - {text: "Read access, for `terraform_remote_state` only", why: "It shows only outputs, but needs permission to read the whole state."}
+              - {text: "Read access, for `terraform_remote_state` only", why: "It shows only outputs, but needs permission to read the whole state. Keep it for readers who may see all of that."}
           - id: at-rest
-            ask: The bucket encrypts objects at rest, with keys that S3 manages. Who can read a password in the state?
+            ask: A state's bucket encrypts objects at rest, with keys that S3 manages. Who can read a password in the state?
             options:
               - {text: Anyone who may read the object, right: true, why: "S3 decrypts for every permitted reader. That protects the disks; the access policy protects the state."}
               - {text: Only those who hold the key, why: S3 holds the key and uses it for them.}
               - {text: Only Terraform, why: "To S3, Terraform and `curl` with the same credentials are the same reader."}
           - id: manager
-            ask: Bob moves the password to a secret manager, reads it with a `data` block and passes it to `password`. Is the state clean?
+            ask: Bob moves a password to a secret manager, reads it with a `data` block and passes it to `password`. Is the state clean?
             options:
               - {text: "Yes, it holds only a reference", why: "The state stores values, and a data source's results are among them."}
               - {text: "Yes, if the value is marked `sensitive`", why: That changes only what is printed.}
@@ -393,14 +527,14 @@ scenes:
       - id: switch-on
         predictions:
           - id: plain-state
-            ask: Encryption is on, and the stored state is still plain. What will a plan do?
+            ask: You turn state encryption on, and the stored state is still plain. What will a plan do?
             answer: "{{plan.exit}}"
             options:
               - {text: Read it as usual, is: "0"}
               - {text: Refuse to read it, is: "1"}
             why: Otherwise anyone who can write to the backend could slip you a state of their own.
         checks:
-          - {id: plan, label: A plan is tried with encryption on, ran: {command: [plan, apply], exit: 1, error: unencrypted}}
+          - {id: plan, label: A plan is tried with encryption on, missing: "Plan with the passphrase exported, and `examples/strict.tf` copied in.", ran: {command: [plan, apply], exit: 1, error: unencrypted}}
         notes:
           - *too-short
         hints:
@@ -431,12 +565,15 @@ scenes:
       - id: key
         checks:
           - *encrypted
-          - {id: strict, label: "`encryption.tf` has no fallback", file: {path: encryption.tf, contains: [aes_gcm], omits: [fallback]}}
-          - {id: wrong, label: A wrong passphrase is refused, ran: {exit: 1, error: decryption failed}}
+          - id: strict
+            label: The code encrypts, and has no fallback
+            missing: It would still accept a plain state.
+            shell: {run: *code, prints: [aes_gcm], omits: [fallback]}
+          - {id: wrong, label: A wrong passphrase is refused, missing: Plan with another passphrase of 16 characters or more., ran: {exit: 1, error: decryption failed}}
           - {id: right, label: The right one pulls the state, ran: {command: state pull, exit: 0}}
         questions:
           - id: lost
-            ask: The only copy of the passphrase is lost. What gets the state back?
+            ask: A state is encrypted, and the only copy of its passphrase is lost. What gets the state back?
             options:
               - {text: The `unencrypted` fallback, why: It reads a plain state. It decrypts nothing.}
               - {text: "Nothing, so you import everything again", right: true, why: "Back the key up, or use a key management service, before you encrypt."}

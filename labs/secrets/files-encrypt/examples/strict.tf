@@ -1,4 +1,4 @@
-# Reads and writes only encrypted states and plans.
+# Encrypts states and plans, with a key made from a passphrase.
 
 variable "passphrase" {
   type      = string
