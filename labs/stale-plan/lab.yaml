@@ -1,7 +1,7 @@
 format: 1
 id: stale-plan
 title: What the lock does not protect
-summary: Undo a colleague's work with the lock on, meet the other guards, and end a fight between two states.
+summary: Find what can still go wrong with the lock on, and what the other guards catch.
 minutes: 30
 after: [lost-update]
 backends: [s3, local]
@@ -54,7 +54,7 @@ define:
     cloud: {has: [cloud_alarm.checkout, cloud_rule.https], values: {cloud_cache.sessions.size: large}, in_sync: true}
   - &saved {id: saved, label: Bob has saved a plan, ran: {in: B, command: plan, flags: -out, exit: 0}}
   - &wide {id: wide, label: The network is 10.0.0.0/16, cloud: {values: {cloud_network.shop.cidr: 10.0.0.0/16}}}
-  - &forgotten {id: forgotten, label: Bob's state no longer has the network, state: {of: shop, lacks: [cloud_network.shop]}}
+  - &forgotten {id: forgotten, label: Bob's state no longer has the network, missing: Bob's state still owns it., state: {of: shop, lacks: [cloud_network.shop]}}
 
   # Notes and hints
   - &half-merged
@@ -66,6 +66,30 @@ define:
   - &let-go
     if: {lock: {of: default, status: free}}
     say: Alice has let go. Run `terraform apply -replace=cloud_cache.sessions` in A and leave it unanswered.
+
+  # Cautions
+  - &killed
+    if: {ran: {in: A, command: apply, signal: KILL}}
+    say: >-
+      You killed Alice's apply while it was alive. In mid-change, that leaves objects that no state
+      records. Ask its owner to answer `no` or press Ctrl-C, or wait for it.
+  - &unlocked
+    when: *s3
+    if: {lock: {broken: true}}
+    say: >-
+      You took the lock from an apply that is alive. Nothing tells it so, and its state will overwrite
+      the next run's. Unlock only a holder that is dead, and otherwise wait with `-lock-timeout`.
+  - &unmerged
+    if:
+      - cloud: {has: [cloud_alarm.checkout, cloud_rule.https], values: {cloud_cache.sessions.size: large}, in_sync: true}
+      - shell:
+          run: >-
+            for copy in bob alice; do code=$(grep -hs '^[^#/]*"' $copy/*.tf);
+            [[ $code = *cloud_alarm* && $code = *cloud_rule* && $code = *large* ]] && exit; done; exit 1
+          exit: 1
+    say: >-
+      The cloud is right, but no copy of the code has both changes, so the next apply by either
+      of them undoes the other's. `-target` only puts that off. Merge first, and apply the whole plan.
 
   # Questions
   - &outcomes
@@ -90,6 +114,7 @@ scenes:
         checks:
           - label: Bob is refused while Alice's apply holds the lock
             ran: {in: B, command: [apply, plan], refused: true, while: {held_by: A}}
+        cautions: [*killed, *unlocked]
         notes:
           - if: [{lock: {status: free}}, {cloud: {has: [cloud_alarm.checkout]}}]
             say: Alice's apply has ended, and her lock with it. To hold it again, run `terraform apply -replace=cloud_alarm.checkout` in A and leave it unanswered.
@@ -104,15 +129,25 @@ scenes:
         checks:
           - *alices-work
           - {label: Her apply has ended, lock: {status: free}}
+        cautions: [*killed, *unlocked]
         hints:
           - Type `yes` in A. If its question has gone, run `terraform apply` there first.
         solution:
           - *alice-approves
+        also:
+          - name: killing her apply and starting again
+            cautioned: true
+            when: *local
+            do: [{in: B, run: "kill -9 {{lock.pid}}"}, {in: A, until: done}, *alice-applies]
+          - name: taking her lock first
+            cautioned: true
+            when: *s3
+            do: [{in: B, run: "terraform force-unlock -force {{lock.ID}}"}, *alice-approves]
 
       - id: undo
         predictions:
           - id: alarm
-            ask: Bob's apply reads a state that has Alice's alarm. His code has never heard of it. What happens to the alarm?
+            ask: Alice has added an alarm. Bob takes the lock and applies older code, which has never heard of it. What happens to the alarm?
             answer: "{{state.resources}}"
             options:
               - {text: "It stays, as Bob did not touch it", is: "4"}
@@ -122,10 +157,11 @@ scenes:
         checks:
           - {id: applied, label: Bob's apply has gone through, ran: {in: B, command: apply, exit: 0}}
           - label: The cloud is what Bob's old code describes
+            missing: Bob's code has not been applied as it stands, all of it.
             cloud: {has: [cloud_rule.https], lacks: [cloud_alarm.checkout], values: {cloud_cache.sessions.size: small}, in_sync: true}
         questions:
           - id: warning
-            ask: The alarm is gone and the cache is small again. What could have warned Bob?
+            ask: Bob applied old code, which destroyed Alice's alarm and shrank her cache. What could have warned him?
             options:
               - {text: A mismatch between the state and the cloud, why: "Look at them: they agree. Unlike a lost update, this leaves nothing untracked."}
               - {text: The plan's summary, right: true, why: "He added one rule, and it said `1 to add, 1 to change, 1 to destroy`."}
@@ -142,6 +178,7 @@ scenes:
         points: 2
         checks:
           - *both
+        cautions: [*unmerged]
         notes:
           - if: {cloud: {has: [cloud_alarm.checkout], lacks: [cloud_rule.https]}}
             say: Now Alice's code has removed Bob's rule. Each apply will undo the other until one copy holds both changes.
@@ -156,6 +193,9 @@ scenes:
         also:
           - name: merging into Alice's copy
             do: [{in: A, run: cp ../bob/rule.tf . && terraform apply -auto-approve}]
+          - name: -target in place of a merge
+            cautioned: true
+            do: [{in: A, run: terraform apply -auto-approve -target=cloud_alarm.checkout -target=cloud_cache.sessions}]
         traps:
           - name: Alice applies her own code again
             fails: both
@@ -188,16 +228,16 @@ scenes:
       - id: stale
         predictions:
           - id: saved-plan
-            ask: The saved plan only adds a rule, which Alice's change does not touch. What will applying it do?
+            ask: Bob saved a plan that only adds a rule. Alice has since applied a change to other resources. What will applying his plan do?
             answer: "{{stale.exit}}"
             options:
               - {text: Add the rule and keep Alice's work, is: "0"}
               - {text: Fail and change nothing, is: "1"}
               - Add the rule and undo Alice's work
-            why: A plan file remembers the state it was made from. Any write to that state makes it stale, related or not.
+            why: A plan file remembers the state it was made from. Any change to that state makes it stale, related or not.
         checks:
           - *alices-work
-          - {id: stale, label: Bob's saved plan has been tried after her apply, ran: *stale}
+          - {id: stale, label: Bob's saved plan has been tried after her apply, missing: "Once Alice has applied, give the plan's file to `apply` in B.", ran: *stale}
         notes:
           - if: {cloud: {has: [cloud_rule.https], lacks: [cloud_alarm.checkout]}}
             say: Bob's change is in and Alice's is not. Apply in A now, then run `terraform apply bob.tfplan` in B.
@@ -217,7 +257,7 @@ scenes:
           - *saved
         questions:
           - id: fresh
-            ask: This plan is not stale. What would applying it do?
+            ask: Bob saves a new plan, from code that still lacks Alice's changes. What would applying that file do?
             options:
               - {text: "Add the rule, undo Alice's work, and ask nothing", right: true, why: "It is a fresh plan of old code, and a saved plan is applied without a prompt."}
               - {text: "Add the rule, and nothing else", why: "That was the first plan. Read this one's summary."}
@@ -235,15 +275,44 @@ scenes:
         checks:
           - *saved
           - *both
+        cautions:
+          - *unmerged
+          # An apply of a plan file never waits at a prompt, so it is not seen holding the lock.
+          - if: {ran: {command: apply, exit: 0, held: true}}
+            say: >-
+              That apply made a new plan, so what went out is not the plan that was saved for review.
+              Name the file, as in `terraform apply bob.tfplan`: it then does just that, or nothing.
+          - if: {ran: {command: apply, exit: 0, flags: -auto-approve}}
+            say: >-
+              Without a plan file, `-auto-approve` makes a new plan and applies it unread. With one, it
+              does nothing. Leave it out and name the file, so that only a reviewed plan can go out.
+          - if: {cloud: {values: {cloud_cache.sessions.size: small}}}
+            say: >-
+              Alice's cache was small again for a while, as the merge missed her change to `main.tf`.
+              The plan said `1 to change`. Apply a plan only when you can explain every change in it.
         notes:
           - *half-merged
-          - if: {ran: {command: apply, exit: 0}}
-            say: The checklist wants a plan saved in B with `-out`, from code that has both changes, and then applied.
+          - if: [{ran: {command: apply, exit: 0}}, {cloud: {has: [cloud_rule.https]}}]
+            say: The rule went out with no plan saved for review. To finish, save a plan in B with `-out`, and see that it is empty.
+          - if: {ran: *stale}
+            say: That file is older than the state. Save a new plan, from code that has both changes.
         hints:
           - A plan file holds its own copy of the code. Changing the files afterwards does not change the plan.
           - Bring Alice's `main.tf` and `alarm.tf` over, save a new plan, and apply that.
           - In B, run `cp ../alice/main.tf ../alice/alarm.tf .`, `terraform plan -out=bob.tfplan` and `terraform apply bob.tfplan`.
         solution: [*merge, *save, *apply-saved]
+        also:
+          - name: another name for the plan
+            do: [*merge, {in: B, run: terraform plan -out release && terraform show release && terraform apply release}]
+          - name: a plain apply
+            cautioned: true
+            do: [*merge, *save, {in: B, run: terraform apply, until: prompt}, {in: B, type: "yes", until: done}]
+          - name: -auto-approve in place of the file
+            cautioned: true
+            do: [*merge, *save, *bob-applies]
+          - name: -target in place of a merge
+            cautioned: true
+            do: [{in: B, run: terraform plan -target=cloud_rule.https -out=bob.tfplan}, *apply-saved]
         traps:
           - name: merging, then applying the plan made before the merge
             fails: keep-alarm
@@ -266,7 +335,8 @@ scenes:
     steps:
       - id: backup
         checks:
-          - label: today.json holds the current state
+          - label: "`today.json` holds the current state"
+            missing: There is no copy of today's state under that name yet.
             file: {path: today.json, contains: ['"lineage"', '"cloud_alarm"']}
         hints:
           - Run `terraform state pull > today.json`.
@@ -276,12 +346,13 @@ scenes:
       - id: serial
         predictions:
           - id: older
-            ask: Nobody holds the lock. What happens when you push Monday's backup?
+            ask: A backup has the stored state's lineage and a lower serial. Nobody holds the lock. What happens when you push it?
             answer: "{{ran.exit}}"
             options: *outcomes
             why: Its serial is lower, so the stored state has writes that the file lacks.
         checks:
           - label: A push of the older state has been tried
+            missing: Push `monday.json`, with no flags.
             ran: {command: state push, exit: 1, error: over newer state}
         notes:
           - *forced-early
@@ -293,12 +364,13 @@ scenes:
       - id: lineage
         predictions:
           - id: foreign
-            ask: "`staging.json` has serial 900, far above the stored one. What happens when you push it?"
+            ask: Staging's state has serial 900, far above production's. What happens when you push it over production's?
             answer: "{{ran.exit}}"
             options: *outcomes
             why: Serials are compared only within one lineage. This file is the history of something else.
         checks:
           - label: A push of staging's state has been tried
+            missing: Push `staging.json`, with no flags.
             ran: {command: state push, exit: 1, error: unrelated state}
         notes: [*forced-early]
         hints:
@@ -314,11 +386,12 @@ scenes:
       - id: force
         checks:
           - label: Monday's state is stored, and the cloud has an alarm that it lacks
+            missing: The stored state is still today's.
             cloud: {untracked: [cloud_alarm.checkout]}
           - {label: It got there by a push, ran: {command: state push, exit: 0}}
         questions:
           - id: rolled-back
-            ask: What did the push roll back?
+            ask: You have forced Monday's state over today's. What did that roll back?
             options:
               - {text: The state and the cloud, why: The alarm is still running. A push changes nothing in the cloud.}
               - {text: "The state now, and the cloud at the next apply", why: An apply follows the code. It would try to create an alarm that already exists.}
@@ -333,6 +406,11 @@ scenes:
         checks:
           - label: The state and the cloud agree, alarm included
             cloud: {has: [cloud_alarm.checkout, cloud_cache.sessions, cloud_network.shop], in_sync: true}
+        cautions:
+          - if: {cloud: {lacks: [cloud_alarm.checkout]}}
+            say: >-
+              You deleted a working alarm to make the cloud fit the state. Had it been a database, its
+              data would be gone. Mend the record instead: push the backup, or import the object.
         notes:
           - if: {ran: {command: apply, error: already exists}}
             say: The alarm does not need creating. The state needs to learn of it again.
@@ -346,6 +424,9 @@ scenes:
         also:
           - name: importing the alarm
             do: [{in: A, run: terraform import cloud_alarm.checkout checkout}]
+          - name: deleting the alarm and making it again
+            cautioned: true
+            do: [{in: A, run: cloud delete cloud_alarm.checkout}, *alice-applies]
         traps:
           - name: applying instead
             fails: cloud
@@ -392,7 +473,7 @@ scenes:
       - id: two-keys
         predictions:
           - id: other-key
-            ask: Alice holds her lock and is about to change the network. What happens to Bob's apply, which manages the same network?
+            ask: Two states manage the same network. Alice holds the lock on one, and is about to change the network. What happens to Bob's apply on the other?
             answer: "{{ran.exit}}"
             options:
               - {text: It goes through, is: "0"}
@@ -401,6 +482,7 @@ scenes:
         checks:
           - label: Bob's apply has run while Alice's held her lock
             ran: {in: B, command: apply, exit: 0, without: -lock=false, while: {of: network, held_by: A}}
+        cautions: [*killed, *unlocked]
         notes:
           - if: [{lock: {status: free}}, {cloud: {values: {cloud_network.shop.cidr: 10.0.0.0/16}}}]
             say: Alice's apply has ended. Apply in B, so that she has something to change again, and then start this step over.
@@ -412,6 +494,7 @@ scenes:
         checks:
           - *wide
           - {label: Alice's apply has ended, lock: {of: network, status: free}}
+        cautions: [*killed, *unlocked]
         hints:
           - Type `yes` in A. If its question has gone, run `terraform apply` there first.
         solution: [*alice-approves]
@@ -419,7 +502,7 @@ scenes:
       - id: fight
         predictions:
           - id: unchanged
-            ask: Neither Bob's code nor his state has changed since his last apply. What will his plan find?
+            ask: Alice has widened a network that Bob's state also manages. His code and state are as they were at his last apply. What will his plan find?
             answer: "{{planned.exit}}"
             options:
               - {text: No changes (exit 0), is: "0"}
@@ -428,7 +511,7 @@ scenes:
             why: To his stack, Alice's change is drift. To hers, so is his. Each will correct the other for ever.
         checks:
           - {id: planned, label: Bob has planned with `-detailed-exitcode`, ran: {in: B, command: plan, flags: -detailed-exitcode, exit: 2}}
-          - {label: Bob's code has been applied again, cloud: {values: {cloud_network.shop.cidr: 10.0.0.0/24}}}
+          - {label: Bob's code has been applied again, missing: The network is still as Alice left it., cloud: {values: {cloud_network.shop.cidr: 10.0.0.0/24}}}
         notes:
           - if: [{ran: {in: B, command: apply, exit: 0}}, {cloud: {values: {cloud_network.shop.cidr: 10.0.0.0/24}}}]
             say: Bob applied before he ran that plan. Apply in A to go another round, then run both commands in B.
@@ -441,7 +524,7 @@ scenes:
       - id: one-owner
         checks:
           - *forgotten
-          - {id: owned, label: Alice's state still has it, state: {of: network, has: [cloud_network.shop]}}
+          - {id: owned, label: Alice's state still has it, missing: Now no state of hers owns the network., state: {of: network, has: [cloud_network.shop]}}
           - *wide
         notes:
           - if: {state: {of: network, lacks: [cloud_network.shop]}}
@@ -452,6 +535,20 @@ scenes:
         solution:
           - {in: B, run: terraform state rm cloud_network.shop}
           - *alice-applies
+        also:
+          - name: a removed block
+            do:
+              - {in: B, run: "sed -i.bak 's/cloud_network.shop/data.terraform_remote_state.network.outputs/' rule.tf && cp network.tf.new network.tf"}
+              - write: bob/removed.tf
+                text: |
+                  removed {
+                    from = cloud_network.shop
+                    lifecycle {
+                      destroy = false
+                    }
+                  }
+              - *bob-applies
+              - *alice-applies
         traps:
           - name: deleting the code and applying
             fails: keep-network
@@ -460,8 +557,14 @@ scenes:
       - id: read
         points: 2
         checks:
-          - {id: reads, label: Bob's stack reads Alice's state, state: {of: shop, contains: [terraform_remote_state]}}
-          - {id: no-copy, label: "`rule.tf` has no address range of its own", file: {path: bob/rule.tf, omits: ['"10.0.']}}
+          - id: reads
+            label: Bob's stack reads Alice's state
+            missing: Bob has not applied code that has the data source.
+            state: {of: shop, contains: [terraform_remote_state]}
+          - id: no-copy
+            label: Bob's code has no address range of its own
+            missing: It still spells one out, which would not follow Alice's next change.
+            shell: '! cat bob/*.tf bob/*.tfvars | grep -q ''^[^#/]*"10\.0\.'''
           - id: follows
             label: The rule admits Alice's 10.0.0.0/16, and both states match the cloud
             cloud: {values: {cloud_rule.internal.source: 10.0.0.0/16, cloud_rule.internal.network: shop}, in_sync: true}
@@ -487,6 +590,24 @@ scenes:
                 source  = data.terraform_remote_state.network.outputs.cidr
               }
           - *bob-applies
+        also:
+          - name: other files, and a local value
+            do:
+              - {in: B, run: rm network.tf rule.tf && cp network.tf.new main.tf}
+              - write: bob/firewall.tf
+                text: |
+                  # This was "10.0.0.0/24".
+                  locals {
+                    network = data.terraform_remote_state.network.outputs
+                  }
+
+                  resource "cloud_rule" "internal" {
+                    name    = "internal"
+                    port    = 8080
+                    network = local.network.name
+                    source  = local.network.cidr
+                  }
+              - *bob-applies
         traps:
           - name: pasting in today's values
             fails: no-copy
@@ -525,6 +646,7 @@ scenes:
         checks:
           - label: Bob is refused in the default workspace
             ran: {in: B, command: [plan, apply], refused: true, while: {of: default, held_by: A}}
+        cautions: [*killed]
         notes:
           - *let-go
         hints:
@@ -535,7 +657,7 @@ scenes:
       - id: other
         predictions:
           - id: workspace-lock
-            ask: Same code, same backend block, another workspace. Does Bob's apply get a lock?
+            ask: Alice holds the lock in the default workspace. Bob has the same code and backend block, in another workspace. Does his apply get a lock?
             answer: "{{lock.staging.status}}"
             options:
               - {text: "Yes, while Alice keeps hers", is: held}
@@ -544,42 +666,56 @@ scenes:
         checks:
           - {id: alice, label: Alice still holds the lock on default, lock: {of: default, held_by: A}}
           - {id: bob, label: Bob's apply waits at its prompt in staging, lock: {of: staging, held_by: B, holder: prompt}}
+        cautions: [*killed]
         notes:
           - *let-go
           - if: [{lock: {of: staging, status: free}}, {state: {of: staging, has: [cloud_cache.sessions]}}]
             say: Bob's apply has ended. Run `terraform apply -replace=cloud_cache.sessions` in B and leave it unanswered.
+          - if: [{running: {in: B, command: apply, is: prompt}}, {lock: {of: staging, status: free}}]
+            say: That apply does not hold staging's lock. Answer `no`, and see that `terraform workspace show` says `staging`.
         hints:
           - The workspace must be called `staging`. `terraform workspace show` says which one you are in.
           - In B, run `terraform workspace new staging`, then `terraform apply`, and do not answer.
         solution:
           - {in: B, run: terraform workspace new staging}
           - {in: B, run: terraform apply, until: prompt}
+        also:
+          - name: select -or-create
+            do: [{in: B, run: terraform workspace select -or-create staging}, {in: B, run: terraform apply, until: prompt}]
 
       - id: where
         checks:
-          - {label: Staging has a cache of its own, state: {of: staging, has: [cloud_cache.sessions]}}
+          - {label: Staging has a cache of its own, missing: Bob's apply in staging has not finished., state: {of: staging, has: [cloud_cache.sessions]}}
         questions:
           - id: key
             when: *s3
-            ask: What is the key of staging's state?
+            ask: What is the key of the `staging` workspace's state in the bucket?
             answer: ["env:/staging/shop.tfstate", "tfstate/env:/staging/shop.tfstate"]
             why: A workspace is another key in the same bucket, reached with the same credentials.
           - id: key
             when: *local
-            ask: What is the path of staging's state, from Bob's folder?
+            ask: What is the path of the `staging` workspace's state, from Bob's folder?
             answer:
               - terraform.tfstate.d/staging/terraform.tfstate
               - ./terraform.tfstate.d/staging/terraform.tfstate
               - bob/terraform.tfstate.d/staging/terraform.tfstate
             why: The backend's `path` holds only the default workspace. This state is in Bob's own folder, where Alice's Terraform does not look.
+        cautions: [*killed]
         hints:
           - Type `yes` in B, then look for a name with `staging` in it.
-          - {when: *s3, text: Run `curl -s $BUCKET_URL | grep Key` in B.}
+          - {when: *s3, text: "List the bucket in B, as the lesson shows. The key starts with `env:`."}
           - {when: *local, text: Run `ls terraform.tfstate.d/*/*` in B.}
         solution:
           - {in: B, type: "yes", until: done}
           - {in: B, run: "curl -s $BUCKET_URL | grep Key", when: *s3}
           - {in: B, run: "ls terraform.tfstate.d/*/*", when: *local}
+        also:
+          - name: the AWS CLI
+            when: *s3
+            needs: [aws]
+            do:
+              - {in: B, type: "yes", until: done}
+              - {in: B, run: "aws s3 ls s3://tfstate --recursive", until: done}
 
       - id: judgement
         questions:
@@ -600,6 +736,6 @@ scenes:
             options:
               - {text: A workspace each with the same code, why: "Each would manage a whole copy of everything, or fight over the one that exists."}
               - {text: A copy of the state under a second key for the other team, why: "Then every resource has two owners, and no lock between them."}
-              - {text: "Two stacks, each resource in only one", right: true, why: "Each has its own key and lock, and reads the other's outputs."}
+              - {text: "Two stacks, each resource in only one", right: true, why: "Each has its own key and lock. They publish the values that they share, so that neither team needs to read the other's state."}
         hints:
           - The lock orders writers, the serial guards a state's history, and neither looks at the code.
