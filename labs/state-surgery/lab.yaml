@@ -9,6 +9,12 @@ state: shop.tfstate
 rules: ../rules.yaml
 
 define:
+  # Texts and values
+  # The code in every .tf file, with no comments, and with one space for any run of spaces, quotes and equals signs.
+  - &code >-
+    cat *.tf *.tfvars 2>/dev/null |
+    sed -E -e 's,(#|//).*,,' -e 's,/\*.*\*/,,' -e '\,/\*,,\,\*/,d' -e 's,[[:space:]"=]+, ,g' -e '/^ ?$/d'
+
   # Actions
   # The password is set outside Terraform, so a database without one is a replacement.
   - &seed {run: terraform init && terraform apply -auto-approve && cloud set cloud_database.orders password=original}
@@ -52,8 +58,14 @@ define:
   - &in-sync {id: agree, label: The state and the cloud agree, cloud: {in_sync: true}}
   - &cache-renamed
     id: code
-    label: "`cache.tf` labels the cache `sessions`"
-    file: {path: cache.tf, contains: ['"cloud_cache" "sessions"']}
+    label: The code labels the cache `sessions`
+    missing: The first line of its block has another label.
+    shell: {run: *code, prints: ["resource cloud_cache sessions "]}
+  - &no-alarm
+    id: code
+    label: The code no longer has the alarm
+    missing: A `.tf` file still declares it.
+    shell: {run: *code, omits: [resource cloud_alarm]}
 
 scenes:
   - id: read
@@ -88,18 +100,18 @@ scenes:
       - id: purpose
         predictions:
           - id: without-code
-            ask: The code no longer mentions the alarm. What will the plan propose?
+            ask: Terraform created an alarm. You take its block out of the code. What will a plan propose?
             answer: "{{plan.exit}}"
             options:
               - {text: Nothing (exit 0), is: "0"}
               - {text: To destroy it (exit 2), is: "2"}
               - {text: It will fail (exit 1), is: "1"}
         checks:
-          - {id: code, label: "`alarm.tf` is out of the way", file: {path: alarm.tf, exists: false}}
+          - *no-alarm
           - {id: plan, label: A plan with `-detailed-exitcode` has run on the new code, ran: {command: plan, flags: -detailed-exitcode, exit: 2}}
         questions:
           - id: how
-            ask: How did Terraform know that there is an alarm to destroy?
+            ask: The alarm is not in the code. How did Terraform know that there is one to destroy?
             options:
               - {text: It listed everything in the cloud, why: It never does. An object made by hand is invisible to it.}
               - {text: The state still lists it, right: true, why: The state is the list of what this configuration owns.}
@@ -110,6 +122,9 @@ scenes:
         solution:
           - {in: A, run: mv alarm.tf alarm.tf.off}
           - *plan
+        also:
+          - name: commenting it out
+            do: [{in: A, run: "sed -i.bak 's/^/# /' alarm.tf"}, *plan]
 
   - id: backup
     show_cloud: true
@@ -130,12 +145,16 @@ scenes:
         checks:
           - id: saved
             label: "`backup.tfstate` holds the whole state"
+            missing: The output of `state pull` has not been saved there yet.
             file: {path: backup.tfstate, contains: ['"lineage"', cloud_database, cloud_cache, cloud_alarm]}
         questions:
           - id: lineage
             ask: What is this state's lineage? Give all of it, without the quotes.
             answer: "{{state.lineage}}"
             why: It was chosen at random when the state was first written. It tells this state from every other.
+        notes:
+          - if: {file: {path: backup.tfstate, contains: [cloud_database], omits: ['"lineage"']}}
+            say: That is a report on the state, which cannot be pushed back. `state pull` prints the state itself.
         hints:
           - The lineage is near the top of the file. It has 36 characters, and may wrap onto a second line.
           - Run `terraform state pull > backup.tfstate`, then `grep lineage backup.tfstate`.
@@ -149,14 +168,14 @@ scenes:
       - id: by-hand
         predictions:
           - id: push-edited
-            ask: The edited file is valid JSON, with the same serial and lineage. What will `state push` do?
+            ask: You edit one setting in a copy of the state. It is valid JSON, with the same serial and lineage. What will `state push` do?
             answer: "{{push.exit}}"
             options:
               - {text: Store it, is: "0"}
               - {text: Refuse it, is: "1"}
             why: One serial stands for one content. A push checks the serial and the lineage, and never compares an edit with the cloud.
         checks:
-          - {id: push, label: Pushing the edited copy is tried, ran: {command: state push, without: -force, exit: 1, error: serial}}
+          - {id: push, label: Pushing the edited copy is tried, missing: "Push `edited.tfstate`, with no flags.", ran: {command: state push, without: -force, exit: 1, error: serial}}
         notes:
           - if: {ran: {command: state push, exit: 0}}
             say: That file was the same as the stored state. Make `edited.tfstate` with the `sed` line, and push that.
@@ -176,7 +195,7 @@ scenes:
           - {id: pulled, label: The state is pulled again, ran: {command: state pull, exit: 0}}
         questions:
           - id: changed
-            ask: Compare the two. What did that write change?
+            ask: Compare the state after `state rm` with its backup. Which of its two marks changed?
             options:
               - {text: The serial went up, right: true, why: "The serial orders the versions of one state. The lineage says which state it is."}
               - {text: The lineage is new, why: "Look again. A new lineage would mean a different state, not a newer one."}
@@ -190,7 +209,7 @@ scenes:
 
       - id: restore
         checks:
-          - {id: refused, label: A plain push of the backup is refused, ran: {command: state push, without: -force, exit: 1, error: newer}}
+          - {id: refused, label: A plain push of the backup is refused, missing: Push `backup.tfstate` once with no flags., ran: {command: state push, without: -force, exit: 1, error: newer}}
           - {id: restored, label: The state has the database again, state: {has: [cloud_database.db]}}
           - *in-sync
         questions:
@@ -200,6 +219,12 @@ scenes:
               - {text: Whenever the lineage matches, why: "That shows it is the same state, and nothing about what was written since."}
               - {text: Whenever the lock is free, why: A colleague may have applied and let go. Their work would drop out of the state.}
               - {text: When the only write since is your mistake, right: true, why: "Forcing discards every later write. Pull and `diff` first, to see what they were."}
+        cautions:
+          - when: {backend: local}
+            if: [{state: {has: [cloud_database.db]}}, {shell: cmp -s backup.tfstate shop.tfstate}, {ran: {command: state push, exit: 1}}]
+            say: >-
+              You copied the backup over the state. That takes no lock, so it can cross a colleague's
+              apply, and it winds the serial back. `state push -force` takes the lock, on any backend.
         notes:
           - if: {file: {path: backup.tfstate, omits: [cloud_database]}}
             say: The backup was overwritten after the slip, so it cannot bring the database back. Retry the scene.
@@ -216,6 +241,12 @@ scenes:
             do:
               - {in: A, run: terraform state push -force backup.tfstate}
               - {in: A, run: terraform state push backup.tfstate}
+          - name: importing the database
+            do: [{in: A, run: terraform state push backup.tfstate}, {in: A, run: terraform import cloud_database.db orders}]
+          - name: copying over the state
+            when: {backend: local}
+            cautioned: true
+            do: [{in: A, run: terraform state push backup.tfstate}, {in: A, run: cp backup.tfstate shop.tfstate}]
 
   - id: rename
     show_cloud: true
@@ -225,7 +256,7 @@ scenes:
       - id: relabel
         predictions:
           - id: after-rename
-            ask: Only the label in the code changes. What will the plan propose?
+            ask: You change a cache's label in the code from `main` to `sessions`, and nothing else. What will a plan propose?
             answer: "{{plan.exit}}"
             options:
               - {text: "Nothing, as every setting is the same (exit 0)", is: "0"}
@@ -254,11 +285,12 @@ scenes:
           - id: moved
             label: The state knows the cache as `cloud_cache.sessions`
             state: {has: [cloud_cache.sessions], lacks: [cloud_cache.main]}
-          # The plan that passed the last step is still in view, and its flag rules it out.
-          - {id: plan, label: "A new plan has run, with no flag", ran: {command: plan, without: -detailed-exitcode, exit: 0}}
+          - {id: plan, label: A new plan has run, ran: {command: plan, exit: 0}}
         notes:
           - if: {state: {lacks: [cloud_cache.main, cloud_cache.sessions]}}
             say: The cache is at neither address. Find it with `terraform state list`, and move it from there.
+          - if: [{state: {has: [cloud_cache.sessions]}}, {shell: {run: *code, prints: [from cloud_cache.main]}}]
+            say: A `moved` block is the better way, and comes next. To try `state mv` as well, move the cache back to its old address and forward again.
           - if: [{ran: {command: apply, exit: 0}}, {state: {has: [cloud_cache.sessions]}}]
             say: If that apply said `1 destroyed`, this is a new and empty cache. Retry the scene.
         hints:
@@ -266,6 +298,9 @@ scenes:
         solution:
           - &move {in: A, run: terraform state mv cloud_cache.main cloud_cache.sessions}
           - {in: A, run: terraform plan}
+        also:
+          - name: checking by exit code
+            do: [*move, *plan]
         traps:
           - name: moving without a plan to check it
             fails: plan
@@ -273,15 +308,21 @@ scenes:
 
       - id: moved-block
         checks:
-          - {id: code, label: "`database.tf` labels the database `orders`", file: {path: database.tf, contains: ['"cloud_database" "orders"']}}
-          - {id: block, label: "`moved.tf` records the rename", file: {path: moved.tf, contains: [moved, cloud_database.db, cloud_database.orders]}}
+          - id: code
+            label: The code labels the database `orders`
+            missing: The first line of its block has another label.
+            shell: {run: *code, prints: ["resource cloud_database orders "]}
+          - id: block
+            label: A `moved` block records the rename
+            missing: None goes from the database's old address to its new one.
+            shell: {run: *code, prints: [moved, from cloud_database.db, to cloud_database.orders]}
           - {id: applied, label: An apply has gone through, ran: {command: apply, exit: 0}}
           - id: moved
             label: The state knows the same database as `cloud_database.orders`
             state: {has: [cloud_database.orders], lacks: [cloud_database.db]}
         questions:
           - id: which
-            ask: Staging and production share this code, each with its own state. Which way do you rename?
+            ask: Staging and production share their code, each with its own state. Which way do you rename a resource?
             options:
               - {text: "`state mv`, as it needs no apply", why: "It mends one state, unreviewed. Until the code is merged, everyone else's plan destroys the object."}
               - {text: A `moved` block, right: true, why: "It travels with the rename, is reviewed with it, and mends each state at its next apply."}
@@ -303,6 +344,12 @@ scenes:
                 to   = cloud_database.orders
               }
           - *apply
+        also:
+          - name: the block beside the resource
+            do:
+              - *relabel-database
+              - {in: A, run: "printf 'moved {\\n  from = cloud_database.db\\n  to = cloud_database.orders\\n}\\n' >> database.tf"}
+              - *apply
         traps:
           - name: renaming without the block
             fails: keep-database
@@ -316,7 +363,7 @@ scenes:
       - id: state-rm
         predictions:
           - id: after-rm
-            ask: The cache is out of the state, and still in the code. What will an apply do?
+            ask: A running cache is taken out of the state, and stays in the code. What will an apply do?
             answer: "{{apply.exit}}"
             options:
               - {text: Find the cache and take it back, is: "0"}
@@ -324,7 +371,7 @@ scenes:
             why: Terraform never adopts by itself. Where names need not be unique, you would now pay for two.
         checks:
           - {id: untracked, label: The cache is in the cloud and not in the state, cloud: {untracked: [cloud_cache.sessions]}}
-          - {id: apply, label: An apply is tried, ran: {command: apply, exit: 1, error: already exists}}
+          - {id: apply, label: An apply is tried, missing: "Apply after the `state rm`, and answer `yes`.", ran: {command: apply, exit: 1, error: already exists}}
         notes:
           - if: {state: {lacks: [cloud_database.db]}}
             say: The database left the state too. Bring it back with `terraform import cloud_database.db orders`.
@@ -367,14 +414,14 @@ scenes:
       - id: hand-over
         checks:
           - {id: untracked, label: The alarm is in the cloud and not in the state, cloud: {untracked: [cloud_alarm.high-cpu]}}
-          - {id: code, label: "`alarm.tf` is gone", file: {path: alarm.tf, exists: false}}
+          - *no-alarm
           - {id: rest, label: The cache and the database are still managed, state: {has: [cloud_cache.main, cloud_database.db]}}
         notes:
-          - if: [{ran: {command: state rm, exit: 1, error: Invalid target address}}, {state: {has: [cloud_alarm.cpu]}}, {file: {path: alarm.tf}}]
+          - if: [{ran: {command: state rm, exit: 1, error: Invalid target address}}, {state: {has: [cloud_alarm.cpu]}}]
             say: "`state rm` takes the address, and `high-cpu` is the cloud's name. Look in `terraform state list`."
-          - if: [{state: {lacks: [cloud_alarm.cpu]}}, {file: {path: alarm.tf}}]
+          - if: [{state: {lacks: [cloud_alarm.cpu]}}, {shell: {run: *code, prints: [resource cloud_alarm]}}]
             say: The code still asks for an alarm, so the next apply would try to create one. Delete `alarm.tf`.
-          - if: [{state: {has: [cloud_alarm.cpu]}}, {file: {path: alarm.tf, exists: false}}]
+          - if: [{state: {has: [cloud_alarm.cpu]}}, {shell: {run: *code, omits: [resource cloud_alarm]}}]
             say: The state still owns the alarm. Unless a `removed` block says otherwise, an apply would now destroy it.
         hints:
           - The alarm must leave both the code and the state, with no apply in between.
@@ -385,8 +432,7 @@ scenes:
         also:
           - name: a removed block
             do:
-              - *drop-alarm
-              - write: removed.tf
+              - write: alarm.tf
                 text: |
                   removed {
                     from = cloud_alarm.cpu
@@ -399,6 +445,9 @@ scenes:
           - name: only deleting the code
             fails: keep-alarm
             do: [*drop-alarm, *apply]
+          - name: moving the code to another file
+            fails: code
+            do: [{in: A, run: terraform state rm cloud_alarm.cpu && mv alarm.tf old.tf}]
 
   - id: drift
     show_cloud: true
@@ -437,7 +486,7 @@ scenes:
       - id: record
         predictions:
           - id: after-refresh
-            ask: Once the state has recorded Bob's changes, what will an ordinary plan propose?
+            ask: Bob changed two settings in the cloud's console. Once a refresh has recorded them in the state, what will an ordinary plan propose?
             answer: "{{plan.exit}}"
             options:
               - {text: Nothing (exit 0), is: "0"}
@@ -448,16 +497,28 @@ scenes:
           - id: plan
             label: An ordinary plan with `-detailed-exitcode` has run
             ran: {command: plan, flags: -detailed-exitcode, without: -refresh-only, exit: 0}
+        cautions:
+          - if: {ran: {command: refresh, exit: 0}}
+            say: >-
+              `refresh` writes whatever it finds into the state, without asking. With the wrong
+              credentials that can empty it. `apply -refresh-only` shows you first.
         hints:
           - Answer `yes` to the refresh-only apply. It writes the state, and touches nothing in the cloud.
         solution:
           - {in: A, run: terraform apply -refresh-only, until: prompt}
           - {in: A, type: "yes", until: done}
           - *plan
+        also:
+          - name: the older refresh command
+            cautioned: true
+            do: [{in: A, run: terraform refresh}, *plan]
 
       - id: settle
         checks:
-          - {id: code, label: The code asks for a large cache, file: {path: cache.tf, contains: ['"large"']}}
+          - id: code
+            label: The code asks for a large cache
+            missing: It still asks for a small one.
+            shell: {run: *code, prints: [" large "]}
           - id: settled
             label: The cache is large, the threshold is 90, and the state agrees
             cloud: {values: {cloud_cache.sessions.size: large, cloud_alarm.high-cpu.threshold: "90"}, in_sync: true}
@@ -470,6 +531,12 @@ scenes:
         solution:
           - {in: A, run: sed -i.bak s/small/large/ cache.tf}
           - *apply
+        also:
+          - name: a variable for the size
+            do:
+              - {in: A, run: "echo 'variable \"size\" { default = \"large\" }' > variables.tf"}
+              - {in: A, run: "sed -i.bak 's/\"small\"/var.size/' cache.tf"}
+              - *apply
         traps:
           - name: trusting the refresh to keep the fix
             fails: keep-the-fix
