@@ -354,7 +354,7 @@ scenes:
           - *no-password
           - if: [{state: {omits: ['"password_wo_version": null', '"password_wo_version":null']}}, *old-password]
             say: You kept the old password, which every earlier copy of the state still holds. When you stop storing a secret, change it as well.
-          - if: {shell: {run: 'grep -Eq ''^[^#/]*password_wo *= *"[^$]'' *.tf'}}
+          - if: {shell: {run: 'grep -Eqs ''^[^#/]*password_wo *= *"[^$]'' *.tf'}}
             say: You wrote the password in the code, which goes into Git and into every saved plan. Pass it in the ephemeral variable.
         notes:
           - if: {shell: {run: *code, prints: ["password_wo "], omits: [password_wo_version]}}
@@ -372,6 +372,9 @@ scenes:
           - name: keeping the old password
             cautioned: true
             do: [*write-only, &same-password {in: A, run: terraform apply -auto-approve -var db_password=plum-otter-41}]
+          - name: the password in the code
+            cautioned: true
+            do: [*write-only, {in: A, run: "sed -i.bak 's/var.db_password/\"my-own-choice-5\"/' database.tf"}, *apply]
         traps:
           - name: dropping the password altogether
             fails: set
@@ -442,6 +445,16 @@ scenes:
             run: >-
               for id in $(curl -s "$BUCKET_URL?versions" | grep -A2 'tfstate</Key' | sed -n 's/.*<VersionId>\(.*\)<.*/\1/p');
               do curl -sG $STATE_URL --data-urlencode "versionId=$id" > try.json; grep -q plum try.json && cp try.json old.json; done
+        also:
+          - name: the AWS CLI
+            when: *s3
+            needs: [aws]
+            do:
+              - in: A
+                until: done
+                run: >-
+                  for id in $(aws s3api list-object-versions --bucket tfstate --query "Versions[?Key=='shop.tfstate'].VersionId" --output text);
+                  do aws s3api get-object --bucket tfstate --key shop.tfstate --version-id $id old.json; grep -q plum old.json && break; done
         traps:
           - name: the current state
             fails: found
