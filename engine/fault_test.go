@@ -63,6 +63,15 @@ func TestFaultsAtEachFront(t *testing.T) {
 	}
 }
 
+func TestTerraformRetriesAfterAPassingFailure(t *testing.T) {
+	t.Parallel()
+	p := onFront(t, "s3")
+	p.sh("B", "cloud fault fail 'PUT *' times=1")
+	p.do(labs.Action{In: "A", Run: "terraform plan", Until: "done"})
+	p.wantOutcome("503 ServiceUnavailable")
+	p.wantEnd(0, "")
+}
+
 func TestADelayedRequestOutlastsOneInterruptAndDiesWithItsSender(t *testing.T) {
 	t.Parallel()
 	p := onFront(t, "s3")
