@@ -17,7 +17,7 @@ define:
       bash .ci/job 41 26h terraform apply -auto-approve && mv cache.off cache.tf &&
       ask --define alice says="I reviewed the new threshold, and that is all. I have nothing running." &&
       ask --define bob says="I have not touched the shop today, and I have nothing running."
-  - &attach {run: "terraform plan -no-color > ticket.txt 2>&1; test -s ticket.txt"}
+  - &attach {run: "terraform plan -no-color 2>&1 | bash .ci/attach"}
   - &slow {run: cloud hold cloud_cache.sessions}
   - &release {run: cloud release cloud_cache.sessions}
   - &finishes
@@ -29,8 +29,8 @@ define:
     - {if: {request: {matches: [ask bob again]}}, do: [*release]}
   - &queue {in: A, run: terraform apply -auto-approve -lock-timeout=5m, until: done}
   - &unlock {in: A, run: "terraform force-unlock -force {{lock.ID}}"}
-  - &refused-job {run: "! bash .ci/job 42 2h10m terraform apply -auto-approve && ci logs 42 > ticket.txt"}
-  - &refused-next-job {run: "! bash .ci/job 43 50m terraform apply -auto-approve && ci logs 43 > ticket.txt"}
+  - &refused-job {run: "! bash .ci/job 42 2h10m terraform apply -auto-approve && ci logs 42 | bash .ci/attach"}
+  - &refused-next-job {run: "! bash .ci/job 43 50m terraform apply -auto-approve && ci logs 43 | bash .ci/attach"}
   - &apply {in: A, run: terraform apply -auto-approve, until: done}
   - &bob-deploys {run: "echo 'Bob: I started the deploy of the cache. In meetings for the rest of the day.' >> chat.txt"}
   - &import {in: A, run: terraform import cloud_cache.sessions sessions}
@@ -433,7 +433,7 @@ scenes:
         cautions: *usual
         hints:
           - *nudge
-          - On pg the Lock Info describes you. `psql -f holders.sql` shows the holder. Ask its owner whether it is needed.
+          - On pg the Lock Info describes you. `psql -xf holders.sql` shows the holder. Ask its owner whether it is needed.
           - Run `psql -c "select pg_terminate_backend(PID)"` with that session's `pid`, then apply.
         solution:
           - {in: A, run: psql -f holders.sql}
@@ -590,7 +590,7 @@ scenes:
         cautions: *usual
         hints:
           - *nudge
-          - The end of `ci logs 42` names an action and a key. `force-unlock` needs the same permission.
+          - The error in `ci logs 42` names an action and a key. `force-unlock` needs the same permission.
           - Run `cloud allow delete shop.tfstate.tflock` and `terraform force-unlock ID`, then apply.
         solution: [{in: A, run: cloud allow delete shop.tfstate.tflock}, *unlock, *apply]
         also:

@@ -19,8 +19,8 @@ import (
 // This file is the part of ci that needs no workflow: a scene starts a command as
 // a run, and the learner traces it. The engine keeps the list of runs.
 
-const tracingUsage = `usage: ci list        the runs, the newest first
-       ci logs RUN    what a run has printed, and how it ended`
+const tracingUsage = `usage: ci list      the runs, newest first
+       ci logs RUN  a run's output and status`
 
 // outputGrace is how long a run stays open for a process that outlives its command and still has its output.
 const outputGrace = time.Second
