@@ -325,7 +325,11 @@ scenes:
         also:
           - name: interrupting it once as it resumes
             cautioned: true
-            do: [{in: A, run: "kill -INT {{lock.pid}}; kill -CONT {{lock.pid}}"}, *queue]
+            do:
+              # To the whole job, as Ctrl-C is. One to the pid alone may come too late to leave a sign.
+              - {in: A, run: "kill -INT -- -$(($(ps -o pgid= -p {{lock.pid}})))"}
+              - {in: A, run: "kill -CONT {{lock.pid}}"}
+              - *queue
         traps:
           - {name: unlocking, fails: keep-lock, do: [*unlock]}
           - name: deleting the lock file with curl
