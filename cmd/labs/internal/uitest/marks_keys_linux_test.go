@@ -173,7 +173,7 @@ func TestAHiddenPromptCostsNothingAndKeepsItsSecret(t *testing.T) {
 			reply(l, secret)
 			l.Run(a, "grep -c '"+secret+"' shop.tfstate")
 		}},
-		{name: "a real one that a check quotes", lab: "secrets", scene: "ephemeral", points: 1, absent: []string{"Tr0ub4dor"}, play: func(l learner) {
+		{name: "a real one for a write-only argument", lab: "secrets", scene: "ephemeral", points: 2, absent: []string{"Tr0ub4dor"}, play: func(l learner) {
 			ephemeral(l)
 			l.Run(a, "terraform validate")
 			writeOnly(l)
