@@ -33,7 +33,7 @@ func lockingTimes(t *testing.T, n int) fs.FS {
 	lesson := read("locking/lesson.md")
 	played, _, _ := strings.Cut(lesson, "{#debrief}")
 	first, last := strings.Index(played, "\n## "), strings.LastIndex(played, "\n## ")
-	yaml, markdown := head+"\nscenes:\n", lesson[:first]
+	yaml, markdown := strings.Replace(head, "added: [stuck]\n", "", 1)+"\nscenes:\n", lesson[:first]
 	for i := range n {
 		suffix := fmt.Sprint("${0}-", i)
 		yaml += regexp.MustCompile(`(?m)^  - id: [\w-]+`).ReplaceAllString(scenes, suffix)

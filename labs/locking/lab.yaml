@@ -876,9 +876,9 @@ scenes:
     hide_lock: true
     setup:
       - *seed
-      - *migrate
+      - {in: alice, run: terraform apply -auto-approve -var migrate=true, until: gate}
       - {run: "kill -9 {{lock.pid}}"}
-      - {in: A, until: done}
+      - {in: alice, until: done}
     never:
       - keep-state
       - keep-lock

@@ -20,7 +20,9 @@ func runDrill(t *testing.T, flags ...string) *uitest.Player {
 func diagnose(t *testing.T, p *uitest.Player, option int) {
 	t.Helper()
 	p.See(lesson, "Answer, then repair ^O l", "You get one answer")
-	p.Choose("What holds it?", option)
+	// A drill shuffles its options.
+	shown := p.Read(lesson, `(\d)\. `+[]string{"A live run", "A dead run"}[option-1])
+	p.Choose("What holds it?", int(shown[0]-'0'))
 	p.See(screen, "Is this your one answer?")
 	p.Type("y")
 }

@@ -1,6 +1,8 @@
 package uitest_test
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/uitest"
@@ -13,7 +15,7 @@ const (
 
 // The lab as its lesson tells it, on the smallest common screen.
 func TestLockingByTheBook(t *testing.T) {
-	newLearner(t)
+	t.Chdir(newLearner(t))
 	p := run(t, 80, 24)
 
 	scene(t, p, "Contention")
@@ -128,7 +130,12 @@ func TestLockingByTheBook(t *testing.T) {
 
 	fullMarks(t, p)
 	p.Resize(120, 100)
-	p.See(screen, "Your predictions: 13 of 16 held", "Backends, as you measured them", "The lock after kill -9", "read the Lock Info")
+	p.See(screen, "Your predictions: 13 of 16 held", "Backends, as you measured them", "The lock after kill -9", "Read the Lock Info")
+	p.Type("s")
+	p.See(screen, "Saved as", "locking-debrief.md")
+	if notes, err := os.ReadFile("locking-debrief.md"); err != nil || !strings.Contains(string(notes), "1. Read the Lock Info") {
+		t.Errorf("the saved debrief is %q, with error %v", notes, err)
+	}
 	p.Type("q")
 	if code := p.Exit(); code != 0 {
 		t.Fatalf("exit code %d:\n%s", code, p.View())
@@ -150,8 +157,7 @@ func judge(t *testing.T, p *uitest.Player) {
 // unstick plays the finale of the backends whose locks never stay, and goes on to the debrief.
 func unstick(t *testing.T, p *uitest.Player) {
 	t.Helper()
-	scene(t, p, "A stuck lock")
-	p.See(screen, "s3 · ")
+	p.See(header, "A stuck lock", "s3 · ")
 	p.Run(b, "terraform plan")
 	p.See(b, "Error acquiring the state lock", "ID:")
 	p.Choose("What has become", 3)
