@@ -69,7 +69,7 @@ scenes:
             why: GitHub starts each run at once, and Terraform does not wait for a lock unless told to.
         checks:
           - &refused {id: refused, label: A run's apply is refused the lock, missing: Run `ci pushes` with the workflow as it is., ran: {command: apply, refused: true}}
-          - {label: The newest commit's run has failed, missing: Let `ci pushes` finish., file: {path: results.txt, contains: [run 3 failed]}}
+          - {label: The newest commit's run has failed, missing: Run `ci pushes` to its end., file: {path: results.txt, contains: [run 3 failed]}}
         notes:
           - *too-soon
         hints:
@@ -196,7 +196,7 @@ scenes:
             why: A plan takes the same lock as an apply. It can also make a deploy fail, by holding it first.
         checks:
           - {id: refused, label: The pull request's plan is refused the lock, missing: Run `ci review` with the workflow as it is., ran: {command: plan, refused: true}}
-          - {label: Its run has failed, missing: Let `ci review` finish., file: {path: results.txt, contains: [run 3 failed]}}
+          - {label: Its run has failed, missing: Run `ci review` to its end., file: {path: results.txt, contains: [run 3 failed]}}
         notes: [*too-soon]
         hints:
           - Run `ci review` before you change anything.
@@ -479,7 +479,7 @@ scenes:
           - {label: The cancelled apply is killed, missing: Run `ci stop` with the workflow as it is., ran: {command: apply, signal: KILL}}
           - id: refused
             label: The next deploy is refused by its lock
-            missing: Let `ci stop` finish.
+            missing: Run `ci stop` to its end.
             ran: {command: apply, refused: true, while: {status: orphan}}
         notes:
           - if: {file: {path: results.txt, contains: [run 2 succeeded]}}
@@ -492,13 +492,10 @@ scenes:
         checks:
           - {label: The lock is free, missing: The killed run's lock is still there., lock: {status: free}}
         notes:
-          - &wrong-id
-            if: [{ran: {command: force-unlock, lock_id: wrong}}, {lock: {status: orphan}}]
-            say: That is not this lock's ID. Take the `ID` under `Lock Info` in the latest refusal. `terraform -chdir=commits/base plan` shows it again.
-          - if: {ran: {command: force-unlock, lock_id: right, exit: 1}}
-            say: The ID is right, but nothing was unlocked. Run it with `-chdir=commits/base`, where the backend is set up, and answer `yes`.
+          - if: {ran: {command: force-unlock, exit: 1}}
+            say: Nothing was unlocked. It needs `-chdir=commits/base` before `force-unlock`, the ID that `ci stop` printed last, and `yes`.
         hints:
-          - Run 2's refusal has the ID, under `Lock Info`. If it has scrolled away, `terraform -chdir=commits/base plan` shows it again.
+          - The last line of `ci stop` has the ID. If it has scrolled away, `terraform -chdir=commits/base plan` shows it again.
           - Run `terraform -chdir=commits/base force-unlock` with that ID after it, and answer `yes`.
         solution:
           - {in: A, run: "terraform -chdir=commits/base force-unlock {{lock.ID}}", until: prompt}
@@ -515,11 +512,10 @@ scenes:
             missing: Run 1 has to be cancelled, and run 2 succeed, in one `ci stop`.
             file: {path: results.txt, contains: [run 1 cancelled, run 2 succeeded]}
         notes:
-          - *wrong-id
           - if: [{lock: {status: orphan}}, {file: {path: workflow.yml, contains: [/setup-], omits: [_wrapper]}}]
-            say: "The set-up action's wrapper got the signal, and did not pass it on. Turn it off under `with`: `terraform_wrapper: false` for Terraform's action, `tofu_wrapper: false` for OpenTofu's. Then unlock as before, and run `ci stop`."
+            say: "The set-up action's wrapper passes no signal on. Under `with`, set `terraform_wrapper: false` (for setup-opentofu, `tofu_wrapper`). Then unlock as before, and run `ci stop`."
           - if: {lock: {status: orphan}}
-            say: The apply was killed again, so there is a new lock with a new ID. Unlock it as before, check the saved workflow, and run `ci stop`.
+            say: The signal did not reach the apply, which has left a new lock with a new ID. Unlock it as before, check the saved workflow, and run `ci stop`.
           - if: [{ran: {command: apply, exit: 0}}, {file: {path: workflow.yml, contains: [always()]}}]
             say: With `always()` the apply ignores Cancel, so nobody can stop a bad one, and GitHub still kills it after five minutes. Let the signal reach it instead.
         hints:
@@ -642,7 +638,7 @@ scenes:
       - id: interrupted
         checks:
           - {label: An apply is interrupted half way, missing: Run `ci pushes` with the workflow as it is., ran: {command: apply, interrupted: true}}
-          - {label: Its run was cancelled, missing: Let `ci pushes` finish., file: {path: results.txt, contains: [run 1 cancelled]}}
+          - {label: Its run was cancelled, missing: Run `ci pushes` to its end., file: {path: results.txt, contains: [run 1 cancelled]}}
         notes:
           - *too-soon
           - *stuck
@@ -730,7 +726,7 @@ scenes:
             why: Terraform records a resource only once the provider has answered. The cloud has the alarm, and the state has never heard of it.
         checks:
           - {label: An apply is killed, missing: Run `ci lost`., ran: {command: apply, signal: KILL}}
-          - {id: refused, label: The next is refused by a lock that nobody holds, missing: Let `ci lost` finish., ran: {command: apply, refused: true, while: {status: orphan}}}
+          - {id: refused, label: The next is refused by a lock that nobody holds, missing: Run `ci lost` to its end., ran: {command: apply, refused: true, while: {status: orphan}}}
           - {label: Its new alarm exists outside the state, missing: The killed run has not started on its alarm yet., cloud: {untracked: [cloud_alarm.search]}}
         questions:
           - id: cleanup
@@ -993,7 +989,7 @@ scenes:
       - id: outsider
         checks:
           - {label: The deploy is refused by Bob's lock, missing: Run `ci laptop` with the workflow as it is., ran: {command: [plan, apply], refused: true}}
-          - {label: Its run has failed, missing: Let `ci laptop` finish., file: {path: results.txt, contains: [run 2 failed]}}
+          - {label: Its run has failed, missing: Run `ci laptop` to its end., file: {path: results.txt, contains: [run 2 failed]}}
         notes: [*too-soon]
         hints:
           - Run `ci laptop` before you change anything.

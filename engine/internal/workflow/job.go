@@ -125,6 +125,7 @@ func (m *machine) run(s step) error {
 }
 
 func (m *machine) relay(output io.Reader) {
+	inLockInfo := false
 	for lines := bufio.NewReader(output); ; {
 		line, _, err := lines.ReadLine()
 		if err != nil {
@@ -133,6 +134,10 @@ func (m *machine) relay(output io.Reader) {
 		if len(line) > 0 {
 			m.say(string(line))
 		}
+		if _, id, ok := strings.Cut(string(line), " ID: "); ok && inLockInfo {
+			m.job.lockID = strings.TrimSpace(id)
+		}
+		inLockInfo = strings.Contains(string(line), "Lock Info:")
 	}
 }
 

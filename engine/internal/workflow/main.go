@@ -87,7 +87,7 @@ func command(args []string) error {
 		return err
 	}
 	results := "Results of ci " + name + ":\n" + r.results()
-	fmt.Print("\n" + results)
+	fmt.Print("\n" + results + r.refusal())
 	return os.WriteFile(resultsFile, []byte(results), 0o600)
 }
 

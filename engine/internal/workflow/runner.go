@@ -226,6 +226,19 @@ func (r *runner) results() string {
 	return text.String()
 }
 
+// refusal repeats the ID of the last lock that failed a job, since a small
+// terminal has long since scrolled it away.
+func (r *runner) refusal() (text string) {
+	for _, u := range r.runs {
+		for _, j := range u.jobs {
+			if j.status == failed && j.lockID != "" {
+				text = fmt.Sprintf("The lock that refused %s:\n  ID: %s\n", u.label, j.lockID)
+			}
+		}
+	}
+	return text
+}
+
 // say prints whole lines, so that jobs do not break into each other's.
 func (r *runner) say(label, text string) {
 	r.printing.Lock()

@@ -96,6 +96,16 @@ func TestAFullQueueCancelsTheNewcomer(t *testing.T) {
 	}
 }
 
+func TestTheRefusingLockIsRepeated(t *testing.T) {
+	r := newRunner(nil, io.Discard, nil, nil)
+	j := &job{member: member{status: failed}}
+	r.runs = []*run{{member: member{label: "run 1"}, jobs: []*job{j}}}
+	(&machine{runner: r, job: j}).relay(strings.NewReader("│ Lock Info:\n│   ID:        ab-12\n│ Request ID: 7\n"))
+	if got := r.refusal(); got != "The lock that refused run 1:\n  ID: ab-12\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func inOrder(t *testing.T, output string, texts ...string) {
 	t.Helper()
 	rest := output

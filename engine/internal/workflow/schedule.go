@@ -55,6 +55,8 @@ type job struct {
 	terms   terms
 	needs   []*job
 	outputs map[string]string
+	// lockID is from the last Lock Info in its log.
+	lockID string
 
 	// Each of these is done once the job has been stopped in that way.
 	cancelled, interrupted, killed context.Context
