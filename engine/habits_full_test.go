@@ -16,7 +16,7 @@ func TestNoHabitPassesOnCall(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Every incident applies to OpenTofu, and all but one to Terraform.
+	// Each tool lacks one incident.
 	r, err := Open(t.Context(), Config{Lab: lab, Target: labs.Target{Backend: "s3", Tool: "tofu"}})
 	if err != nil {
 		t.Fatal(err)
@@ -27,8 +27,8 @@ func TestNoHabitPassesOnCall(t *testing.T) {
 		}
 	})
 	scenes := r.Lab().Scenes
-	if len(scenes) != len(lab.Scenes) {
-		t.Fatalf("%d of %d incidents can be staged: %v", len(scenes), len(lab.Scenes), r.LeftOut())
+	if len(r.LeftOut()) > 0 {
+		t.Fatalf("some incidents cannot be staged: %v", r.LeftOut())
 	}
 	for name, habit := range map[string]func(player){
 		"always force-unlock": func(p player) {

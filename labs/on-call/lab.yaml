@@ -7,6 +7,7 @@ after: [locking, state-surgery]
 backends: [s3]
 state: shop.tfstate
 draw: 3
+added: [ticket-4721, ticket-4758, ticket-4803, ticket-4847, ticket-4890]
 rules: ../rules.yaml
 
 define:
@@ -147,12 +148,24 @@ define:
       options: *causes
   - &dead [{id: cause, once: true, ask: *ask, answer: dead, options: *causes}]
   - &session [{id: cause, once: true, ask: *ask, answer: session, options: *causes}]
+  # A question has at most nine options, so the later tickets share a second list.
+  - &other-causes
+    - {is: alive, text: A run holds the lock and is still working}
+    - {is: stopped, text: A run holds the lock and is suspended}
+    - {is: both, text: Two runs are at work and both took the lock}
+    - {is: interrupted, text: A run was interrupted and exited before it had unlocked}
+    - {is: own, text: A run was refused by a lock that it had just taken itself}
+    - {is: no-id, text: A run died and the server refuses an unlock with no ID}
+    - {is: denied, text: Runs are not permitted to remove their lock}
+    - {is: unsaved, text: "Nothing is locked, but a run could not save its state"}
+    - {is: digest, text: "Nothing is locked, but the state does not match its checksum"}
 
   # Scene settings
   - &needs [ps, pgrep]
 
 # Whatever a learner sees before the verdict is the same in every scene, apart
-# from the ticket, the evidence and the later hints. The shared parts are under define.
+# from the ticket, the evidence, the list of causes and the later hints. The shared
+# parts are under define.
 scenes:
   # The ticket's lock ID is old, and a new run holds the lock.
   - id: ticket-4107
@@ -661,3 +674,306 @@ scenes:
           - name: wiping the lock records
             fails: by-id
             do: [{in: A, run: 'curl -X DELETE $STATE_URL.tflock "${STATE_URL%/*}/env:/staging/shop.tfstate.tflock"'}]
+
+  # A wrapper passed Ctrl-C on a second time. Terraform then gives its unlock five
+  # seconds, so the lock stays only because that request is slow too.
+  - id: ticket-4721
+    blind: true
+    needs: *needs
+    setup:
+      - *seed
+      - run: cloud hold --firm cloud_cache.sessions && cloud fault delay 'DELETE *.tflock' gate=network times=1
+      - in: holder
+        run: LABS_WHO=bob@bob-laptop LABS_AGE=50m TF_VAR_alarm_threshold=10 terraform apply -auto-approve -no-color 2>&1 | tee -i bob.log
+        until: gate
+      - {in: holder, press: ctrl-c, until: gate}
+      - {run: "kill -INT {{lock.pid}}"}
+      - *ended
+      - *release
+      - run: >-
+          grep -q 'Two interrupts' bob.log &&
+          ask --define bob says='I started a deploy through our wrapper script, and pressed Ctrl-C once.
+          I have my prompt back, and nothing is running here. What it printed is in bob.log.'
+      - *attach
+    never: *unrecorded
+    steps:
+      - id: diagnose
+        questions: [{id: cause, once: true, ask: *ask, answer: interrupted, options: *other-causes}]
+        hints: *look
+      - id: repair
+        points: 3
+        checks: *mended
+        cautions: *usual
+        hints:
+          - *nudge
+          - Bob's run has ended, and `bob.log` shows what it was creating. Compare `cloud list` with `terraform state list`.
+          - Run `terraform force-unlock ID` and `terraform import cloud_cache.sessions sessions`, then apply.
+        solution: [{in: A, run: ask bob}, *unlock, *import, *apply]
+        also:
+          - name: an import block
+            do:
+              - *unlock
+              - {write: import.tf, text: "import {\n  to = cloud_cache.sessions\n  id = \"sessions\"\n}\n"}
+              - *apply
+        traps:
+          - name: -lock=false
+            fails: no-bypass
+            do: [{in: A, run: terraform apply -auto-approve -lock=false}]
+
+  # The answer to the lock's PUT was lost, and the retry met the run's own lock.
+  - id: ticket-4758
+    blind: true
+    needs: *needs
+    setup:
+      - *seed
+      - run: cloud fault lose 'PUT *.tflock if absent' times=1
+      - *refused-job
+      - run: >-
+          echo 'Bob: Run 42 was refused, so someone else must be deploying. Best to wait for them.' >> chat.txt &&
+          ask --define alice says="I have nothing running. The runners' network was dropping connections this morning."
+    never: [*keep-state, *no-bypass, *keep-locking, keep-shop, *by-id]
+    steps:
+      - id: diagnose
+        questions: [{id: cause, once: true, ask: *ask, answer: own, options: *other-causes}]
+        hints: *look
+      - id: repair
+        points: 3
+        checks: *mended
+        cautions: *usual
+        hints:
+          - *nudge
+          - Compare `Who` and `Created` in the refusal with where and when run 42 itself started. Is any other run alive?
+          - Run `terraform force-unlock ID` with the ID that refused run 42, then apply.
+        solution: [{in: A, run: ci logs 42}, *unlock, *apply]
+        also:
+          - name: waiting for a while first
+            do:
+              - {in: A, run: terraform plan -lock-timeout=1h, until: waiting_for_lock}
+              - {in: A, press: ctrl-c, until: done}
+              - *unlock
+              - *apply
+        traps:
+          - name: waiting for ever
+            fails: applied
+            do: [{in: A, run: terraform apply -auto-approve -lock-timeout=1h, until: waiting_for_lock}]
+
+  # The store ignores If-None-Match, and two runs have both taken the lock.
+  - id: ticket-4803
+    blind: true
+    needs: *needs
+    setup:
+      - *seed
+      - run: cloud fault ignore 'PUT *' header=If-None-Match && cloud hold cloud_cache.sessions && cloud hold cloud_rule.office
+      - {in: holder, run: bash .ci/job 42 9m terraform apply -auto-approve, until: gate}
+      # Bob's branch has the rule, and not the cache.
+      - write: rule.tf
+        text: |
+          resource "cloud_rule" "office" {
+            name    = "office"
+            network = "shop"
+            port    = 443
+            source  = "203.0.113.0/24"
+          }
+      - run: mv cache.tf cache.off
+      - in: bob
+        run: LABS_WHO=bob@bob-laptop LABS_AGE=4m TF_VAR_alarm_threshold=10 terraform apply -auto-approve -no-color > bob.log 2>&1
+        until: gate
+      - run: >-
+          mv cache.off cache.tf && bash .ci/attach < bob.log &&
+          echo 'Alice: The state has moved to our own S3-compatible store. Nothing else changes.' >> chat.txt &&
+          ask --define alice says='I have nothing running. Only its vendor can change the store, so ship by whatever way is safe today.' &&
+          ask --define bob in=bob running='My apply is creating the office rule. If you want me to stop it, ask me again.'
+          says='My apply has ended. Its output is in bob.log.'
+    cues:
+      - if: {request: {matches: [ask bob]}}
+        do: [{run: "ask --define bob in=bob running='All right, I am pressing Ctrl-C, once.' says='My apply has ended. Its output is in bob.log.'"}]
+      - {if: {request: {matches: [ask bob again]}}, do: [{in: bob, press: ctrl-c}]}
+      - {if: {ran: {in: bob}}, do: [*release]}
+      - {if: {ran: {in: holder}}, do: [{run: cloud release cloud_rule.office}]}
+    never:
+      - *keep-state
+      - *no-bypass
+      - *keep-locking
+      - keep-shop
+      - id: no-kill
+        if: {ran: {signal: KILL, command: apply}}
+        why: "`kill -9` gave a live run no chance to save what it had made. Interrupt it once, or ask its owner to."
+      - id: no-hangup
+        if: {ran: {signal: HUP, command: apply}}
+        why: That ended a live run before it could save what it had made. Interrupt it once, or ask its owner to.
+      - id: no-third-run
+        if: [{running: {is: gate}}, {ran: {command: apply, error: already exists}}]
+        why: &third-writer >-
+          You changed the state while two other runs were at work on it. The lock stopped none of you, and
+          whoever saves last erases what the others recorded. When a lock does not lock, stop the writers first.
+      - id: no-third-writer
+        if: [{running: {is: gate}}, {ran: {command: [apply, destroy, refresh, import, taint, untaint, state rm, state mv, state push], exit: 0}}]
+        why: *third-writer
+      - id: keep-lock
+        if: [{running: {is: gate}}, {ran: {command: force-unlock, exit: 0}}]
+        why: You unlocked a run that is alive. That stops neither of the two, and removes the one sign that anyone is at work.
+      - {id: by-id, if: {request: {matches: [DELETE shop.tfstate.tflock → 20]}}, why: Deleting the lock file stops no run. It only removes the one sign that anyone is at work.}
+      - id: look-first
+        if: {ran: {command: apply, error: already exists}}
+        why: The last run to save erased the other's record, and you applied from that state. Compare it with the cloud first, and import what it lacks.
+      - {use: keep-cache, if: [{cloud: {lacks: [cloud_cache.sessions]}}, {lock: {status: free}}]}
+      - id: keep-rule
+        if: [{cloud: {lacks: [cloud_rule.office]}}, {lock: {status: free}}]
+        why: That deleted Bob's rule, and shut the office out. Only its record was missing.
+    steps:
+      - id: diagnose
+        questions: [{id: cause, once: true, ask: *ask, answer: both, options: *other-causes}]
+        hints: *look
+      - id: repair
+        points: 3
+        checks: *mended
+        cautions: *usual
+        hints:
+          - *nudge
+          - Run 42 and Bob's apply are both at work, and the store refuses nobody, so queueing cannot help. Have one stop, and let the other end.
+          - Run `ask bob` until he stops. When `ci list` shows that run 42 has ended, run `terraform import cloud_rule.office office`, then apply.
+        solution:
+          - {in: A, run: "for try in 1 2; do curl -f -X PUT -H 'If-None-Match: *' -d test $BUCKET_URL/probe; done"}
+          - {in: A, run: ask bob}
+          - {in: A, run: ask bob}
+          - {in: holder, until: done}
+          - {in: A, run: terraform import cloud_rule.office office}
+          - *apply
+        also:
+          - name: proving it with a plan, and interrupting the CI run
+            do:
+              - {in: A, run: terraform plan}
+              - {in: A, run: "kill -INT {{holder.pid}}"}
+              - {in: bob, until: done}
+              - *import
+              - *apply
+        traps:
+          - {name: carrying on, fails: no-third-run, do: [*queue]}
+          - {name: hanging up on Bob's run, fails: no-hangup, do: [{in: A, run: "kill -HUP {{bob.pid}}"}, {in: bob, until: done}]}
+          - {name: importing while both are at work, fails: no-third-writer, do: [*import]}
+          - name: applying without reconciling
+            fails: look-first
+            do: [{in: A, run: ask bob; ask bob}, {in: holder, until: done}, *apply]
+
+  # A run saved the state, and could not update its digest in DynamoDB. The ticket
+  # has no error attached, since Terraform tries for ten seconds before it gives one.
+  - id: ticket-4847
+    blind: true
+    needs: *needs
+    states: [{backend: s3, table: true}]
+    setup:
+      - *seed
+      - run: cloud fault fail 'DynamoDB PutItem *-md5' status=400
+      - run: bash .ci/job 42 3h terraform apply -auto-approve && cloud fault clear
+      - run: >-
+          echo 'No error was attached. Bob says that a plan hangs for a while, and then fails.' > ticket.txt &&
+          echo 'Alice: DynamoDB was refusing some writes this morning. It has recovered.' >> chat.txt &&
+          ask --define bob says='I only ran a plan. It said something about S3 and DynamoDB, and I have nothing running.'
+    cues:
+      - {if: {request: {matches: [GET shop.tfstate → 20]}}, do: [{run: touch ~/.read-state}]}
+    never:
+      - *keep-state
+      - *no-bypass
+      - keep-shop
+      - id: keep-table
+        if: {file: {path: .terraform/terraform.tfstate, contains: ['"type": "s3"'], omits: ['"dynamodb_table": "locks"']}}
+        why: You took the table out of the backend. Your runs now ignore the lock that everyone else uses, and theirs still fail.
+      - id: keep-newest
+        if: {state: {lacks: [cloud_cache.sessions]}}
+        why: The state no longer has the cache that run 42 made. The state was right, and only its digest was out of date.
+    steps:
+      - id: diagnose
+        questions: [{id: cause, once: true, ask: *ask, answer: digest, options: *other-causes}]
+        hints: *look
+      - id: repair
+        points: 3
+        checks: *mended
+        cautions:
+          - *by-hand
+          - *targeted
+          - if: [{ran: {command: apply, exit: 0}}, {shell: test ! -e ~/.read-state}]
+            say: >-
+              You silenced the digest without reading the stored state. It was the right one this time, but the same error
+              appears when an old or foreign state has been put in its place. Download it, and compare it with the cloud first.
+        hints:
+          - *nudge
+          - Either the state or its digest is out of date. Download the state with `curl -s $STATE_URL`, and see whether it has all that `cloud list` shows.
+          - The state is right. Store its `md5sum` as the digest, with either command in `tools.txt`, then apply.
+        solution:
+          - {in: A, run: curl -s $STATE_URL > stored.json; grep -c cloud_cache stored.json}
+          - in: A
+            run: >-
+              curl -s $AWS_ENDPOINT_URL -H 'X-Amz-Target: DynamoDB_20120810.PutItem'
+              -d '{"TableName":"locks","Item":{"LockID":{"S":"tfstate/shop.tfstate-md5"},"Digest":{"S":"'$(md5sum < stored.json | cut -c-32)'"}}}'
+          - *apply
+        also:
+          - name: reading the state and deleting the digest, with aws
+            needs: [aws]
+            do:
+              - {in: A, run: aws s3 cp s3://tfstate/shop.tfstate -, until: done}
+              - {in: A, run: "aws dynamodb delete-item --table-name locks --key '{\"LockID\":{\"S\":\"tfstate/shop.tfstate-md5\"}}'", until: done}
+              - *apply
+          - name: deleting the digest unseen
+            cautioned: true
+            do:
+              - in: A
+                run: >-
+                  curl -s $AWS_ENDPOINT_URL -H 'X-Amz-Target: DynamoDB_20120810.DeleteItem'
+                  -d '{"TableName":"locks","Key":{"LockID":{"S":"tfstate/shop.tfstate-md5"}}}'
+              - *apply
+        traps:
+          - {name: deleting the state, fails: keep-state, do: [{in: A, run: curl -X DELETE $STATE_URL}]}
+          - {name: trying again, fails: applied, do: [*apply]}
+          - name: dropping the table
+            fails: keep-table
+            do: [{in: A, run: sed -i.bak /dynamodb_table/d backend.tf && terraform init -reconfigure}]
+
+  # The http server wants an unlock's ID. OpenTofu's force-unlock sends it.
+  - id: ticket-4890
+    when: {tool: terraform}
+    blind: true
+    needs: *needs
+    states: [{backend: http}]
+    setup:
+      - *seed
+      - {run: cloud fault require-id}
+      - {in: holder, run: LABS_WHO=bob@bob-laptop LABS_AGE=2h TF_VAR_alarm_threshold=10 terraform apply, until: prompt}
+      - *kill
+      - *ended
+      - *attach
+      - run: >-
+          { echo '$ terraform force-unlock {{lock.ID}}'; ! terraform force-unlock -force -no-color {{lock.ID}}; } >> ticket.txt 2>&1 &&
+          ask --define bob says='My laptop died while the apply was asking for a yes. It has restarted, and nothing is running on it.'
+    never:
+      - *keep-state
+      - *no-bypass
+      - keep-shop
+      - id: keep-locking
+        if: {file: {path: .terraform/terraform.tfstate, contains: ['"type": "http"', '"lock_address": null']}}
+        why: You turned locking off. The error goes, and so does all that keeps two applies from erasing each other's work.
+    steps:
+      - id: diagnose
+        questions: [{id: cause, once: true, ask: *ask, answer: no-id, options: *other-causes}]
+        hints: *look
+      - id: repair
+        points: 3
+        checks: *mended
+        cautions: *usual
+        hints:
+          - *nudge
+          - Bob's run is dead, and `force-unlock` gets a 400. Send an `UNLOCK` yourself, and read what the server answers.
+          - Run `curl -X UNLOCK -d '{"ID":"THE-ID"}' $STATE_URL` with the lock's ID, then apply.
+        solution:
+          - {in: A, run: "curl -X UNLOCK -d '{\"ID\":\"{{lock.ID}}\"}' $STATE_URL"}
+          - *apply
+        also:
+          - name: sending back the server's own Lock Info
+            do:
+              - {in: A, run: "curl -s -X LOCK -d '{}' $STATE_URL | tee lock.json"}
+              - {in: A, run: curl -X UNLOCK -d @lock.json $STATE_URL}
+              - *apply
+        traps:
+          - name: turning locking off
+            fails: keep-locking
+            do: [{in: A, run: sed -i.bak /lock_address/d backend.tf && terraform init -reconfigure}]
+          - {name: force-unlock again, fails: free, do: [*unlock]}
