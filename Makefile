@@ -34,7 +34,7 @@ page-tools: $(PAGE)/node_modules/.package-lock.json
 $(PAGE)/node_modules/.package-lock.json: $(PAGE)/package-lock.json
 	cd $(PAGE) && npm ci --ignore-scripts
 
-# The tests also need az, bwrap and browsers, which only the system's packages have.
+# The tests also need az, aws, bwrap and browsers, which only the system's packages have.
 tools: build
 	@.ci/packages
 	bin/labs install --backend all --tool all

@@ -41,11 +41,18 @@ func gradesAsReleased(t *testing.T, names ...string) {
 			var out, said bytes.Buffer
 			file := filepath.Join("testdata/released", name+".json")
 			code := Main("", []string{"grade", file, "--min-score", "0", "--format", "json"}, Streams{Out: &out, Err: &said})
-			var report struct{ Results []releasedMark }
+			var report struct {
+				Results []struct {
+					releasedMark
+					Excluded int
+				}
+			}
 			if err := json.Unmarshal(out.Bytes(), &report); err != nil || code != 0 || len(report.Results) != 1 {
 				t.Fatalf("exit code %d, error %v:\n%s%.3000s", code, err, &said, &out)
 			}
-			got := report.Results[0]
+			// The steps of a changed scene that were never passed are now unmarked, not lost.
+			got := report.Results[0].releasedMark
+			got.Max += report.Results[0].Excluded
 			// A scene that was added since may be listed, if it does not count.
 			got.Scenes = slices.DeleteFunc(got.Scenes, func(s releasedScene) bool { return s.Max == 0 })
 			// These two flags only say that the lab has moved on.

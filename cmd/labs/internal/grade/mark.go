@@ -32,16 +32,13 @@ func (s *Scene) mark(spec labs.Scene, replay engine.Replay, changed bool) {
 	for i, status := range replay.Status.Steps {
 		step := &s.Steps[i]
 		step.Hints, step.Shown, step.Losses = status.Hints, status.Shown, nil
-		if s.Excluded {
-			continue
-		}
 		step.Cautions = status.Cautions
 		for j, q := range status.Questions {
 			if q.Tries > 1 {
 				step.Tries = append(step.Tries, Tries{q.ID, spec.Steps[i].Questions[j].Ask, q.Tries})
 			}
 		}
-		if step.Points = status.Points; step.Points < step.Max {
+		if step.Points = status.Points; step.Points < step.Max && !s.Excluded {
 			step.Losses = s.losses(spec.Steps[i], replay.Status, i)
 		}
 	}

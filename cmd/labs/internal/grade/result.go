@@ -62,7 +62,7 @@ type Result struct {
 	Outcome Outcome `json:"outcome"`
 	Problem string  `json:"problem,omitempty"`
 	Points  int     `json:"points"`
-	// Max leaves out Excluded, which is what the excluded scenes are worth.
+	// Max leaves out Excluded, which is what the unmarked steps of changed scenes are worth.
 	Max      int    `json:"max"`
 	Excluded int    `json:"excluded,omitempty"`
 	Flags    []Flag `json:"flags,omitempty"`
@@ -118,9 +118,8 @@ type Scene struct {
 	// Diverged says where the replay could no longer follow the attempt.
 	Diverged string `json:"diverged,omitempty"`
 	// Changed is set if the scene was played at another version. It is replayed
-	// all the same. Unless that earns full marks it is Excluded: it has no
-	// points, its steps have no losses, and it is left out of the result's Max.
-	// Only its adjusted steps count.
+	// all the same. Unless that earns full marks it is Excluded: only the steps that
+	// passed or were adjusted count. The rest have no losses, and are left out of the result's Max.
 	Changed  bool           `json:"changed,omitempty"`
 	Excluded bool           `json:"excluded,omitempty"`
 	Steps    []Step         `json:"steps"`
@@ -130,7 +129,7 @@ type Scene struct {
 }
 
 // Marks reports whether one of the scene's steps has a mark.
-func (s Scene) Marks(step Step) bool { return !s.Excluded || step.Adjusted != nil }
+func (s Scene) Marks(step Step) bool { return !s.Excluded || step.Points > 0 || step.Adjusted != nil }
 
 // Step is the mark for one step: all of Max or nothing, unless it is Adjusted.
 type Step struct {

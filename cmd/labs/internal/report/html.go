@@ -67,7 +67,7 @@ func (c *column) Cell(r result) cell {
 		return cell{Class: "absent", Tip: "Not a step on this backend"}
 	case step.Adjusted != nil:
 		return cell{"part", strconv.Itoa(step.Points) + "†", step.Title + ": adjusted to " + adjustment(step), fmt.Sprint("r", r.Number)}
-	case scene.Excluded:
+	case !scene.Marks(step):
 		return cell{Class: "unchecked", Text: "?", Tip: changedScene}
 	case !lost(scene, step) && step.Hints > 0:
 		return cell{Class: "full", Text: strconv.Itoa(step.Points) + "*", Tip: step.Title + ": " + text.Plural(step.Hints, "hint")}

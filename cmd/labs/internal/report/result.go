@@ -89,7 +89,7 @@ func (r result) Notes() []string {
 	for _, scene := range r.Scenes {
 		switch {
 		case scene.Excluded && slices.ContainsFunc(scene.Steps, scene.Marks):
-			notes = append(notes, scene.ID+": The scene has changed since it was played, so only its adjusted steps are marked.")
+			notes = append(notes, scene.ID+": The scene has changed since it was played, so only the steps that still pass, or were adjusted, are marked.")
 		case scene.Excluded:
 			notes = append(notes, scene.ID+": "+changedScene)
 		case scene.Diverged != "":

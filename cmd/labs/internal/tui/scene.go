@@ -70,6 +70,8 @@ func (s *scene) follow(next *play.Scene) {
 	case before.At != next.At || was != nil && now == nil:
 		s.reading = reading{}
 	case was == nil || now == nil:
+	case before.Phase == play.SettingUp:
+		// A ticket opens at its top, though its question can be answered at once.
 	case now.Observed && !was.Observed:
 		s.choice, s.input, s.reveal = 0, input{}, markOutcome
 	case was.Question != nil && now.Question != nil && was.Question.ID != now.Question.ID:
