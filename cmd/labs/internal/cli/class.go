@@ -24,6 +24,8 @@ type classOptions struct {
 	targetFlags
 	dir, listen, url string
 	seed             int
+	tls              tlsFlags
+	host             hostFlags
 }
 
 func newClass(streams Streams) *cobra.Command {
@@ -39,15 +41,23 @@ and the class carries on.
 It prints a line for each LAB, or for the first lab of the course. Learners can
 join in any built-in lab, and in a lab from a folder that you name here.
 
-The board speaks plain HTTP, and only to this machine unless you give --listen.
-For TLS, put a proxy or a tunnel in front of it and give that address as --url.`,
-		Example: `  labs class --listen 0.0.0.0
+With --host, learners need only a browser. It prints one link, and runs each
+learner's LABs on this machine, in a sandbox. With --host=kubernetes, which is for
+the Helm chart, it runs them in a pod each.
+
+The board answers only this machine unless you give --listen. For TLS, give
+--tls-cert and --tls-key, or put a proxy in front and give its address as --url.`,
+		Example: `  labs class locking --host --listen 0.0.0.0
+  labs class --listen 0.0.0.0
   labs class locking on-call --seed 42 --listen 0.0.0.0 --dir monday
   labs class ./my-lab --url https://example.com/class/`,
+		Args:              o.host.args,
 		ValidArgsFunction: completeLabs,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), streams, args) },
 	}
 	o.add(cmd)
+	o.host.add(cmd)
+	o.tls.add(cmd)
 	cmd.Flags().StringVar(&o.dir, "dir", "class", "keep the class and its submissions in `FOLDER`")
 	cmd.Flags().StringVar(&o.listen, "listen", "", "listen on `HOST[:PORT]`; 0.0.0.0 is every network (default: 127.0.0.1)")
 	cmd.Flags().StringVar(&o.url, "url", "", "the `ADDRESS` that learners reach the board at, as through a proxy or a tunnel")
@@ -81,6 +91,14 @@ func (o classOptions) run(ctx context.Context, streams Streams, names []string) 
 	if o.dir == "" {
 		return badInput{errors.New("--dir is empty; name a folder")}
 	}
+	secure, err := o.tls.config()
+	if err != nil {
+		return err
+	}
+	provider, err := o.provider(ctx, streams, taught)
+	if err != nil {
+		return err
+	}
 	b, err := board.Open(o.dir, accepted, streams.Err)
 	if err != nil {
 		return badInput{err}
@@ -91,26 +109,49 @@ func (o classOptions) run(ctx context.Context, streams Streams, names []string) 
 		return badInput{err}
 	}
 
+	defer listener.Close()
+
 	at := listener.Addr().(*net.TCPAddr)
 	addresses := board.Addresses(at)
-	link := class.Link{Board: cmp.Or(o.url, addresses[0]), Code: b.Code()}
-	var invitations []board.Invitation
-	fmt.Fprint(streams.Out, "Learners type:\n\n")
-	for _, s := range taught {
-		line := o.joinLine(s, link)
-		invitations = append(invitations, board.Invitation{Course: s.course(), Line: line})
-		fmt.Fprintf(streams.Out, "  %s\n", emphasis(streams.Out, printable(line)))
-	}
 	// The instructor's own browser need not send the secret over the network.
 	local := addresses[0]
 	if at.IP.IsUnspecified() {
 		local = fmt.Sprintf("http://127.0.0.1:%d/", at.Port)
 	}
+	if secure != nil {
+		addresses = []string{certifiedAddress(secure, at)}
+		local = cmp.Or(o.url, addresses[0])
+	}
+	link := class.Link{Board: cmp.Or(o.url, addresses[0]), Code: b.Code()}
+	options := board.Options{Proxied: o.url != "", TLS: secure}
+	closeHost := func() {}
+	if provider != nil {
+		hosted, err := o.openHost(ctx, streams, b, taught, provider)
+		if err != nil {
+			return err
+		}
+		options.Host, options.Link, closeHost = hosted, link.String(), hosted.Close
+		fmt.Fprintf(streams.Out, "Learners open:\n\n  %s\n\nOr, with labs on their own machines, type:\n\n", emphasis(streams.Out, printable(options.Link)))
+		if o.host.where == hostKubernetes {
+			local = link.Board
+		}
+	} else {
+		fmt.Fprint(streams.Out, "Learners type:\n\n")
+	}
+	for _, s := range taught {
+		line := o.joinLine(s, link)
+		options.Invitations = append(options.Invitations, board.Invitation{Course: s.course(), Line: line})
+		if line = printable(line); provider == nil {
+			line = emphasis(streams.Out, line)
+		}
+		fmt.Fprintf(streams.Out, "  %s\n", line)
+	}
 	instructor, projector := b.Pages()
 	fmt.Fprintf(streams.Out, "\nProjector, without names:  %s\nYour board, keep private:  %s\n\n", local+projector, local+instructor)
 	fmt.Fprint(streams.Err, printable(o.advice(b, at, addresses, moved)))
 
-	if err := b.Serve(ctx, listener, board.Options{Invitations: invitations, Proxied: o.url != ""}); err != nil {
+	err = b.Serve(ctx, listener, options)
+	if closeHost(); err != nil {
 		return err
 	}
 	learners, submissions := b.Size()
@@ -163,6 +204,9 @@ func (o classOptions) joinLine(s selection, link class.Link) string {
 
 func (o classOptions) gradeLine(taught []selection) string {
 	line := program() + " grade " + shellWord(o.dir)
+	if o.seed != 0 {
+		line += fmt.Sprintf(" --seed %d", o.seed)
+	}
 	if slices.ContainsFunc(taught, func(s selection) bool { return !s.lab.Builtin() }) {
 		for _, s := range taught {
 			line += " --lab " + shellWord(s.name)
@@ -188,9 +232,13 @@ func (o classOptions) advice(b *board.Board, at *net.TCPAddr, addresses []string
 	case len(others) > 0:
 		say("If learners cannot reach that address, try another with --url: %s", strings.Join(others[:min(len(others), maxOtherAddresses)], " "))
 	}
-	if (class.Link{Board: o.url}).Encrypted() {
+	switch {
+	case o.tls.cert != "":
+	case (class.Link{Board: o.url}).Encrypted():
 		say("The board speaks plain HTTP, so only the way to your proxy is encrypted.")
-	} else {
+	case o.host.where != "":
+		say("The class goes as plain HTTP: whoever can watch the network can read it, and use a learner's link. For TLS, give --tls-cert and --tls-key.")
+	default:
 		say("The board speaks plain HTTP: whoever can watch the network can read the code, names and work.")
 	}
 	say("Submissions are collected in %s. Ctrl-C stops the board.", o.dir)

@@ -74,6 +74,7 @@ Exit codes:
 	group(root, "To teach", newClass(streams), newGrade(streams), newDemo(streams))
 	group(root, "To write a lab", newNew(streams), newValidate(streams), newTest(streams), newSchema(streams))
 	group(root, "To prepare a machine", newDoctor(streams), newInstall(streams), newBundle(streams))
+	root.AddCommand(newStation(streams))
 	markAccepted(root)
 
 	// By default, these two answer a mistyped word with help and exit 0.

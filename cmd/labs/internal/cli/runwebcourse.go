@@ -24,6 +24,20 @@ type webCourse struct {
 	// named is nil if no lab was, and client outside a class.
 	named  *selection
 	client *member.Client
+	// taught, if set, is all that a hosted class may open, and sandbox confines it.
+	taught  []selection
+	sandbox bool
+}
+
+// nextTaught returns the first of a class's labs that is not finished, or nil.
+func (c *webCourse) nextTaught() *web.Choice {
+	for _, s := range c.taught {
+		saved, _ := standings(s.lab) // Opening the lab reports any trouble.
+		if !slices.ContainsFunc(saved, func(at standing) bool { return at.Target == s.target && at.Finished }) {
+			return &web.Choice{Lab: s.lab.ID, Target: s.target}
+		}
+	}
+	return nil
 }
 
 // begin asks on the terminal whatever the named lab needs asked.
@@ -42,7 +56,14 @@ func (c *webCourse) begin(ctx context.Context, streams Streams, name string) (*w
 	return &web.Choice{Lab: s.name, Target: s.target, Scene: c.options.Scene, Restart: c.options.Restart}, nil
 }
 
-func (c *webCourse) labs() ([]namedLab, error) {
+func (c *webCourse) labs() (all []namedLab, _ error) {
+	if c.taught != nil {
+		// A learner is not told where the instructor keeps a lab.
+		for _, s := range c.taught {
+			all = append(all, namedLab{s.lab.ID, s.lab})
+		}
+		return all, nil
+	}
 	all, err := openLabs(nil)
 	if c.named != nil && !c.named.lab.Builtin() {
 		all = slices.Insert(all, 0, c.named.namedLab)
@@ -55,8 +76,11 @@ func (c *webCourse) list() (course web.Course, _ error) {
 	if err != nil {
 		return course, err
 	}
-	for _, n := range all {
+	for i, n := range all {
 		lab := web.CourseLab{Name: n.name, Title: n.lab.Title, Summary: n.lab.Summary, Minutes: n.lab.Minutes, Backends: n.lab.Backends, Tools: n.lab.Tools}
+		if c.taught != nil {
+			lab.Backends, lab.Tools = []string{c.taught[i].target.Backend}, []string{c.taught[i].target.Tool}
+		}
 		stores, err := progress.All(n.lab)
 		if err != nil {
 			return course, err
@@ -65,6 +89,10 @@ func (c *webCourse) list() (course web.Course, _ error) {
 			lab.Progress = append(lab.Progress, web.TargetProgress{Target: store.Target(), Score: store.Card(n.lab).Score()})
 		}
 		course.Labs = append(course.Labs, lab)
+	}
+	if c.taught != nil {
+		course.Next = c.nextTaught()
+		return course, nil
 	}
 	next, err := suggestions(all, nil)
 	if len(next) > 0 {
@@ -85,23 +113,35 @@ func (c *webCourse) find(name string) (namedLab, error) {
 	return namedLab{}, cmp.Or(err, fmt.Errorf("the course has no lab %.40q", name))
 }
 
-func (c *webCourse) open(ctx context.Context, choice web.Choice, report func(engine.Progress)) (*web.Lab, error) {
+// choose returns the lab that the page asks for, and the flags that apply to it.
+func (c *webCourse) choose(choice web.Choice) (s selection, o runOptions, _ error) {
+	o = c.options
+	o.Scene, o.Restart = choice.Scene, choice.Restart
 	n, err := c.find(choice.Lab)
 	if err != nil {
-		return nil, err
+		return s, o, err
 	}
-	s, err := n.on(targetFlags{choice.Backend, choice.Tool})
-	if err != nil {
-		return nil, err
+	if c.taught != nil {
+		s, err = n.on(o.targetFlags)
+		return s, o, err
 	}
-	o := c.options
-	o.Scene, o.Restart = choice.Scene, choice.Restart
+	if s, err = n.on(targetFlags{choice.Backend, choice.Tool}); err != nil {
+		return s, o, err
+	}
 	if c.named == nil || c.named.name != s.name {
 		o.Seed = 0
 	}
 	// A path or a version is for one tool.
 	if pinned := cmp.Or(c.named, &selection{target: labs.Target{Tool: s.lab.Tools[0]}}); pinned.target.Tool != s.target.Tool {
 		o.machine.toolPath, o.machine.toolVersion = "", ""
+	}
+	return s, o, nil
+}
+
+func (c *webCourse) open(ctx context.Context, choice web.Choice, report func(engine.Progress)) (*web.Lab, error) {
+	s, o, err := c.choose(choice)
+	if err != nil {
+		return nil, err
 	}
 	store, err := progress.Open(s.lab, s.target)
 	if err != nil {
@@ -113,7 +153,7 @@ func (c *webCourse) open(ctx context.Context, choice web.Choice, report func(eng
 		client.Course = s.course()
 	}
 	config := o.machine.config(s, newMeter(io.Discard))
-	config.Progress = report
+	config.Progress, config.Sandbox = report, c.sandbox
 	r, err := o.open(ctx, s, store, client, config)
 	if err != nil {
 		return nil, err

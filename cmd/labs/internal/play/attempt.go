@@ -132,6 +132,9 @@ func marks(status engine.Status) []engine.StepStatus {
 
 func (p *Play) save(attempt engine.Attempt, status engine.Status) {
 	p.card.Note(attempt, status)
+	if p.partner != nil {
+		p.partner(attempt, status)
+	}
 	p.store(func(s *progress.Store) error { return s.Save(attempt, status) })
 }
 

@@ -3,10 +3,12 @@ package play
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/statelabs/statelabs/checks"
 	"github.com/statelabs/statelabs/cmd/labs/internal/class"
 	"github.com/statelabs/statelabs/cmd/labs/internal/class/member"
+	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 	"github.com/statelabs/statelabs/engine"
 )
 
@@ -80,17 +82,45 @@ func (p *Play) describeClass() *Class {
 	return c
 }
 
-// standing is for the instructor, who may know what a drill keeps from the learner.
-func (p *Play) standing() class.Standing {
-	score, a := p.card.Score(), p.attempt
-	s := class.Standing{Points: score.Points, Max: score.Max, Complete: score.Complete, Scenes: score.Scenes}
-	for _, scene := range p.lab.Scenes {
-		for _, q := range p.card.Scene(scene.ID).Past().Predictions {
+// Scored returns a standing with the score and the predictions of a card.
+func Scored(s class.Standing, card *progress.Card) class.Standing {
+	score := card.Score()
+	s.Points, s.Max, s.Complete, s.Scenes, s.Predictions = score.Points, score.Max, score.Complete, score.Scenes, nil
+	for _, scene := range card.Lab().Scenes {
+		for _, q := range card.Scene(scene.ID).Past().Predictions {
 			if q.Given != "" {
 				s.Predictions = append(s.Predictions, class.Prediction{Scene: scene.ID, ID: q.ID, Given: q.Given, Measured: q.Measured})
 			}
 		}
 	}
+	return s
+}
+
+// Standing returns what a board is told, and whether a command of the learner's
+// is waiting for the lock.
+func (p *Play) Standing() (_ class.Standing, queueing bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.attempt != nil {
+		queueing = slices.ContainsFunc(ownCommands(p.attempt.status.Commands), func(c checks.Command) bool { return c.Activity == checks.Waiting })
+	}
+	return p.standing(), queueing
+}
+
+// Share starts the scene afresh, and from then on calls partner with each save.
+// That must not call the play. A nil partner ends the sharing, and the scene goes on.
+func (p *Play) Share(partner func(engine.Attempt, engine.Status)) {
+	p.change(func() {
+		if p.partner = nil; partner != nil && p.attempt != nil {
+			p.start(p.attempt.spec.ID)
+		}
+		p.partner = partner
+	})
+}
+
+// standing is for the instructor, who may know what a drill keeps from the learner.
+func (p *Play) standing() class.Standing {
+	s, a := Scored(class.Standing{}, p.card), p.attempt
 	if a == nil {
 		return s
 	}

@@ -59,6 +59,7 @@ type Play struct {
 	cols, rows int
 	class      *member.Member
 	refusal    member.Refusal
+	partner    func(engine.Attempt, engine.Status)
 	notices    []Notice
 	// unsaved is why the last save failed.
 	unsaved error

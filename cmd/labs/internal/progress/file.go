@@ -78,17 +78,13 @@ func Folder() (string, error) {
 	return filepath.Join(root, "labs"), nil
 }
 
-func fileFor(lab *labs.Lab, t labs.Target) (file, error) {
-	root, err := Folder()
-	if err != nil {
-		return file{}, err
-	}
+func fileIn(folder string, lab *labs.Lab, t labs.Target) file {
 	origin := "folder"
 	if lab.Builtin() {
 		origin = "builtin"
 	}
 	name := fmt.Sprintf("%s.%s.%s.json", lab.ID, t.Backend, t.Tool)
-	return file{path: filepath.Join(root, "progress", origin, name), lab: lab.ID, target: t}, nil
+	return file{path: filepath.Join(folder, "progress", origin, name), lab: lab.ID, target: t}
 }
 
 func (f file) cannotSave(cause error) error {

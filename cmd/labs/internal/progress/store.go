@@ -33,10 +33,16 @@ type Store struct {
 // Open reads the saved progress and checks that more can be saved. It sets a
 // damaged file aside, and refuses a newer one with ErrNewer.
 func Open(lab *labs.Lab, t labs.Target) (*Store, error) {
-	f, err := fileFor(lab, t)
+	folder, err := Folder()
 	if err != nil {
 		return nil, err
 	}
+	return OpenIn(folder, lab, t)
+}
+
+// OpenIn is Open for the progress that is kept in another folder than the user's own.
+func OpenIn(folder string, lab *labs.Lab, t labs.Target) (*Store, error) {
+	f := fileIn(folder, lab, t)
 	s := &Store{file: f, lab: lab.For(t)}
 	if err := s.locked(func(*record) error { return f.writable() }); err != nil {
 		return nil, err
@@ -48,24 +54,35 @@ func Open(lab *labs.Lab, t labs.Target) (*Store, error) {
 // lab's order. It changes nothing on disk: a file that cannot be used gives an
 // empty store with a Notice.
 func All(lab *labs.Lab) ([]*Store, error) {
+	folder, err := Folder()
+	if err != nil {
+		return nil, err
+	}
 	var stores []*Store
 	for _, backend := range lab.Backends {
 		for _, tool := range lab.Tools {
-			f, err := fileFor(lab, labs.Target{Backend: backend, Tool: tool})
-			if err != nil {
-				return nil, err
+			if s, exists := ReadIn(folder, lab, labs.Target{Backend: backend, Tool: tool}); exists {
+				stores = append(stores, s)
 			}
-			s := &Store{file: f, readOnly: true}
-			if s.saved, err = f.read(); errors.Is(err, fs.ErrNotExist) {
-				continue
-			} else if err != nil {
-				s.notice = err.Error()
-			}
-			stores = append(stores, s)
 		}
 	}
 	return stores, nil
 }
+
+// ReadIn returns one read-only store from a folder, as All does, and whether it has a file.
+func ReadIn(folder string, lab *labs.Lab, t labs.Target) (_ *Store, exists bool) {
+	s := &Store{file: fileIn(folder, lab, t), readOnly: true}
+	var err error
+	if s.saved, err = s.file.read(); errors.Is(err, fs.ErrNotExist) {
+		return s, false
+	} else if err != nil {
+		s.notice = err.Error()
+	}
+	return s, true
+}
+
+// Path returns the file in a folder that holds the progress in a lab.
+func Path(folder string, lab *labs.Lab, t labs.Target) string { return fileIn(folder, lab, t).path }
 
 // Target returns the backend and tool that the progress was made on.
 func (s *Store) Target() labs.Target { return s.file.target }

@@ -16,11 +16,11 @@ import (
 const (
 	// helloLimit is how long a socket may stay open without giving the secret.
 	helloLimit = 5 * time.Second
-	// heartbeat is the longest that the server stays silent, so that the page
+	// Heartbeat is the longest that the server stays silent, so that the page
 	// can tell a dead connection from an idle one.
-	heartbeat = 5 * time.Second
-	// writeLimit is how long a page may leave a message unread.
-	writeLimit = 30 * time.Second
+	Heartbeat = 5 * time.Second
+	// WriteLimit is how long a page may leave a message unread.
+	WriteLimit = 30 * time.Second
 	filePoll   = 400 * time.Millisecond
 	// maxUndrawn is how much of a terminal's output may be on its way to the page.
 	// The rest waits in its feed, which turns a flood into a snapshot.
@@ -32,6 +32,7 @@ type connection struct {
 	session *session
 	socket  *websocket.Conn
 	tab     string
+	role    Role
 	woken   chan struct{}
 
 	mu      sync.Mutex
@@ -40,34 +41,46 @@ type connection struct {
 
 // stream is a terminal that the page is showing.
 type stream struct {
-	attempt int
-	feed    *play.Feed
-	stop    context.CancelFunc
-	undrawn int
+	attempt  int
+	terminal *play.Terminal
+	feed     *play.Feed
+	stop     context.CancelFunc
+	undrawn  int
 }
 
-func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
-	socket, err := websocket.Accept(w, r, nil)
+// Greet accepts a socket and reads its first message. Pages from other sites are
+// refused, but for the hosts in origins. Unless it returns nil, the caller closes the socket.
+func Greet(w http.ResponseWriter, r *http.Request, origins ...string) (*websocket.Conn, Hello) {
+	var h Hello
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{OriginPatterns: origins})
 	if err != nil {
-		return
+		return nil, h
 	}
-	defer func() { _ = socket.CloseNow() }()
 	socket.SetReadLimit(maxHello)
 	waiting, cancel := context.WithTimeout(r.Context(), helloLimit)
 	defer cancel()
-	var h hello
 	if err := wsjson.Read(waiting, socket, &h); err != nil {
+		_ = socket.CloseNow()
+		return nil, h
+	}
+	return socket, h
+}
+
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+	socket, h := Greet(w, r)
+	if socket == nil {
 		return
 	}
-	c := &connection{session: s.session, socket: socket, tab: h.Tab, woken: make(chan struct{}, 1), streams: map[string]*stream{}}
+	defer func() { _ = socket.CloseNow() }()
+	c := &connection{session: s.session, socket: socket, tab: h.Tab, role: h.Role, woken: make(chan struct{}, 1), streams: map[string]*stream{}}
 	switch {
 	case !s.admits(h.Secret):
-		c.dismiss(closeSecret)
+		c.dismiss(CloseSecret)
 	case !s.session.take(c, h.Reconnecting):
-		c.dismiss(closeElsewhere)
+		c.dismiss(CloseElsewhere)
 	default:
 		defer s.session.release(c)
-		socket.SetReadLimit(maxRequest)
+		socket.SetReadLimit(MaxRequest)
 		c.serve(r.Context())
 	}
 }
@@ -104,7 +117,7 @@ func (c *connection) serve(ctx context.Context) {
 }
 
 func (c *connection) send(ctx context.Context, u update) error {
-	ctx, cancel := context.WithTimeout(ctx, writeLimit)
+	ctx, cancel := context.WithTimeout(ctx, WriteLimit)
 	defer cancel()
 	return wsjson.Write(ctx, c.socket, u)
 }
@@ -123,7 +136,7 @@ func (c *connection) follow(ctx context.Context) error {
 	}
 	var listed listing
 	pages := renderer{}
-	for beat, poll := time.Tick(heartbeat), time.Tick(filePoll); err == nil; {
+	for beat, poll := time.Tick(Heartbeat), time.Tick(filePoll); err == nil; {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -163,12 +176,16 @@ func (c *connection) sendFiles(ctx context.Context, lab *Lab, last *listing) err
 
 func (c *connection) sendOutput(ctx context.Context) error {
 	var frames [][]byte
+	var sizes []size
 	c.mu.Lock()
 	for name, s := range c.streams {
 		if s.undrawn >= maxUndrawn {
 			continue
 		}
 		if output, snapshot := s.feed.Take(); len(output) > 0 {
+			if cols, rows := s.terminal.Size(); snapshot && !c.role.types(name) {
+				sizes = append(sizes, size{name, cols, rows})
+			}
 			s.undrawn += len(output)
 			frames = append(frames, frame(name, snapshot, s.attempt, output))
 		}
@@ -177,7 +194,12 @@ func (c *connection) sendOutput(ctx context.Context) error {
 	if len(frames) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, writeLimit)
+	for _, s := range sizes {
+		if err := c.send(ctx, update{Size: &s}); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, WriteLimit)
 	defer cancel()
 	for _, f := range frames {
 		if err := c.socket.Write(ctx, websocket.MessageBinary, f); err != nil {
@@ -195,7 +217,7 @@ func (c *connection) attach(ctx context.Context, r request, t *play.Terminal) {
 		old.stop()
 	}
 	ctx, stop := context.WithCancel(ctx)
-	c.streams[r.Terminal] = &stream{attempt: r.Attempt, feed: t.Feed(ctx), stop: stop}
+	c.streams[r.Terminal] = &stream{attempt: r.Attempt, terminal: t, feed: t.Feed(ctx), stop: stop}
 	c.wake()
 }
 

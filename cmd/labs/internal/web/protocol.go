@@ -15,26 +15,45 @@ import (
 
 // Limits on a message from the page, before and after it has given the secret.
 const (
-	maxHello = 1 << 10
-	// maxRequest holds the largest file, even if JSON escapes every byte of it.
-	maxRequest = 2 << 20
+	maxHello = 4 << 10
+	// MaxRequest holds the largest file, even if JSON escapes every byte of it.
+	MaxRequest = 2 << 20
 	// maxSize bounds a terminal's columns and rows.
 	maxSize = 500
 )
 
 // The codes with which the server closes a socket for good.
 const (
-	closeSecret    websocket.StatusCode = 4001
-	closeElsewhere websocket.StatusCode = 4002
-	closeEnded     websocket.StatusCode = 4003
+	CloseSecret    websocket.StatusCode = 4001
+	CloseElsewhere websocket.StatusCode = 4002
+	CloseEnded     websocket.StatusCode = 4003
 )
 
-// hello is the page's first message.
-type hello struct {
+// Role says what a viewer may do.
+type Role string
+
+// The roles. A pair share a lab, which is the Owner's, and have a terminal each.
+const (
+	Alone   Role = ""
+	Owner   Role = "A"
+	Guest   Role = "B"
+	Watcher Role = "watch"
+)
+
+func (r Role) types(terminal string) bool { return r == Alone || string(r) == terminal }
+
+// Hello is the page's first message.
+type Hello struct {
 	Secret string `json:"secret"`
 	// Tab is random for each load of the page.
 	Tab          string `json:"tab"`
 	Reconnecting bool   `json:"reconnecting"`
+	// Role is given by a host, for the page that it relays.
+	Role Role `json:"role,omitempty"`
+	// A host is given the class's Code and a Name by a newcomer, and Watch by an instructor.
+	Code  string `json:"code,omitempty"`
+	Name  string `json:"name,omitempty"`
+	Watch string `json:"watch,omitempty"`
 }
 
 // request is any later message. Type says which other fields it has.
@@ -62,6 +81,14 @@ type update struct {
 	State *state   `json:"state,omitempty"`
 	Files *listing `json:"files,omitempty"`
 	Reply *reply   `json:"reply,omitempty"`
+	// Size comes before each snapshot of a terminal whose size is another viewer's to set.
+	Size *size `json:"size,omitempty"`
+}
+
+type size struct {
+	Terminal string `json:"terminal"`
+	Cols     int    `json:"cols"`
+	Rows     int    `json:"rows"`
 }
 
 // state is all that the page shows, but for terminals and files.

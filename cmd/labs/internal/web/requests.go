@@ -13,6 +13,8 @@ func (c *connection) handle(ctx context.Context, r request) reply {
 	var file play.File
 	var err error
 	switch lab := c.session.now().lab; {
+	case c.role.forbids(r) != nil:
+		err = c.role.forbids(r)
 	case r.Type == "course":
 		c.session.showCourse()
 	case r.Type == "open":
@@ -30,6 +32,20 @@ func (c *connection) handle(ctx context.Context, r request) reply {
 	return reply{File: file}
 }
 
+// forbids says why a role may not make a request, if it may not.
+func (role Role) forbids(r request) error {
+	switch {
+	case r.Type == "attach" || r.Type == "drawn" || r.Type == "read":
+	case role == Watcher:
+		return errors.New("you are only watching")
+	case r.Terminal != "" && !role.types(r.Terminal):
+		return fmt.Errorf("terminal %.1s is your partner's", r.Terminal)
+	case role == Guest && (r.Type == "open" || r.Type == "course" || r.Type == "submission"):
+		return errors.New("that is for your partner to do, or leave the pair first")
+	}
+	return nil
+}
+
 func (c *connection) handleTerminal(ctx context.Context, lab *Lab, r request) error {
 	t := lab.Terminal(r.Attempt, r.Terminal)
 	if t == nil {
@@ -45,14 +61,16 @@ func (c *connection) handleTerminal(ctx context.Context, lab *Lab, r request) er
 			return fmt.Errorf("%s is busy, and the command needs its shell prompt", r.Terminal)
 		}
 	case "attach", "resize":
-		t.Resize(min(max(r.Cols, 2), maxSize), min(max(r.Rows, 1), maxSize))
+		if c.role.types(r.Terminal) {
+			t.Resize(min(max(r.Cols, 2), maxSize), min(max(r.Rows, 1), maxSize))
+		}
 		if r.Terminal == play.Terminals()[0] {
 			lab.StartAt(t.Size())
 		}
 		if r.Type == "attach" {
 			c.attach(ctx, r, t)
 		}
-		c.wake()
+		c.session.wake()
 	default:
 		return unknown(r)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -22,8 +23,8 @@ type session struct {
 	place place
 	// cancel gives up the lab that is being opened.
 	cancel context.CancelFunc
-	// holder is the connection of the tab that has the session.
-	holder *connection
+	// viewers has one tab's connection, unless a host relays several.
+	viewers map[*connection]bool
 }
 
 // place is the course, a lab that is being opened, or an open lab.
@@ -50,7 +51,7 @@ type opening struct {
 const firstCols, firstRows = 52, 24
 
 func newSession(ctx context.Context, o Options) *session {
-	return &session{ctx: ctx, options: o, cancel: func() {}}
+	return &session{ctx: ctx, options: o, cancel: func() {}, viewers: map[*connection]bool{}}
 }
 
 func (s *session) now() place {
@@ -61,9 +62,16 @@ func (s *session) now() place {
 
 func (s *session) moveTo(next place) {
 	s.mu.Lock()
+	s.place = next
+	s.mu.Unlock()
+	s.wake()
+}
+
+func (s *session) wake() {
+	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.place = next; s.holder != nil {
-		s.holder.wake()
+	for c := range s.viewers {
+		c.wake()
 	}
 }
 
@@ -134,15 +142,16 @@ func (s *session) report(p engine.Progress) {
 func (s *session) close() error {
 	s.mu.Lock()
 	s.cancel()
-	holder := s.holder
+	viewers := maps.Clone(s.viewers)
 	s.mu.Unlock()
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	s.closed = true
-	if holder != nil {
-		holder.dismiss(closeEnded)
+	err := s.leave()
+	for c := range viewers {
+		c.dismiss(CloseEnded)
 	}
-	return s.leave()
+	return err
 }
 
 // take gives the session to a connection. A tab that is only reconnecting, as
@@ -150,20 +159,22 @@ func (s *session) close() error {
 func (s *session) take(c *connection, reconnecting bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if old := s.holder; old != nil {
-		if reconnecting && old.tab != c.tab {
+	for old := range s.viewers {
+		switch {
+		case s.options.HostSecret != "":
+		case reconnecting && old.tab != c.tab:
 			return false
+		default:
+			delete(s.viewers, old)
+			go old.dismiss(CloseElsewhere)
 		}
-		go old.dismiss(closeElsewhere)
 	}
-	s.holder = c
+	s.viewers[c] = true
 	return true
 }
 
 func (s *session) release(c *connection) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.holder == c {
-		s.holder = nil
-	}
+	delete(s.viewers, c)
 }

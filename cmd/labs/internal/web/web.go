@@ -7,6 +7,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -31,6 +32,9 @@ var dist embed.FS
 type Options struct {
 	// Host is the name that the server was asked to listen on, if it was given one.
 	Host string
+	// HostSecret is set if the server's only client is the host of a class, which
+	// gives that secret and relays any number of viewers.
+	HostSecret string
 	// First, if set, is opened at once. Otherwise the page begins with the course.
 	First *Choice
 	// Course lists the labs, with the learner's progress.
@@ -92,7 +96,7 @@ type Server struct {
 
 // New returns a server with a secret of its own. ctx bounds all that it opens.
 func New(ctx context.Context, o Options) *Server {
-	s := &Server{options: o, secret: strings.ToLower(rand.Text()), session: newSession(ctx, o)}
+	s := &Server{options: o, secret: cmp.Or(o.HostSecret, strings.ToLower(rand.Text())), session: newSession(ctx, o)}
 	if o.First != nil {
 		s.session.open(*o.First)
 	} else {
@@ -130,11 +134,22 @@ func (s *Server) Close() error { return s.session.close() }
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func setHeaders(w http.ResponseWriter) {
 	w.Header().Set("Content-Security-Policy", contentPolicy)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	w.Header().Set("Cache-Control", "no-cache")
+}
+
+// ServePage serves the page's own files, which need no secret.
+func ServePage(w http.ResponseWriter, r *http.Request) {
+	setHeaders(w)
+	page, _ := fs.Sub(dist, "dist") // The folder is embedded above.
+	http.FileServerFS(page).ServeHTTP(w, r)
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	setHeaders(w)
 	origin, err := url.Parse(r.Header.Get("Origin"))
 	switch {
 	case !s.knowsHost(r.Host):
@@ -146,8 +161,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.HasPrefix(r.URL.Path, "/invitation/"):
 		s.serveInvitation(w, r)
 	case r.URL.Path != "/check":
-		page, _ := fs.Sub(dist, "dist") // The folder is embedded above.
-		http.FileServerFS(page).ServeHTTP(w, r)
+		ServePage(w, r)
 	case s.admits(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")):
 		// The page asks this when its socket fails, to tell a proxy's doing from a server that has gone.
 		w.WriteHeader(http.StatusNoContent)

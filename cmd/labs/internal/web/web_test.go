@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -97,7 +98,7 @@ func (r *rig) ask(q request) reply {
 
 func playing(t *testing.T) *rig {
 	r := newRig(t, &Choice{Lab: "locking", Target: labs.Target{Backend: "local", Tool: "terraform"}})
-	r.dial(hello{Secret: r.secret})
+	r.dial(Hello{Secret: r.secret})
 	_, err := r.until(func(u update) bool { return u.Files != nil })
 	must(t, err)
 	return r
@@ -150,20 +151,20 @@ func TestASocketIsClosedWithoutTheSecretOrPastALimit(t *testing.T) {
 			t.Errorf("got %+v, %v; want %d", u, err, want)
 		}
 	}
-	r.dial(hello{Secret: "wrong"})
-	closes(closeSecret, true)
+	r.dial(Hello{Secret: "wrong"})
+	closes(CloseSecret, true)
 	r.dial(request{Type: "course"})
-	closes(closeSecret, true)
-	r.dial(hello{Secret: r.secret, Tab: strings.Repeat("x", maxHello)})
+	closes(CloseSecret, true)
+	r.dial(Hello{Secret: r.secret, Tab: strings.Repeat("x", maxHello)})
 	closes(websocket.StatusMessageTooBig, true)
 
-	r.dial(hello{Secret: r.secret, Tab: "first"})
+	r.dial(Hello{Secret: r.secret, Tab: "first"})
 	r.ask(request{Type: "course"})
 	first := r.socket
-	r.dial(hello{Secret: r.secret, Tab: "asleep", Reconnecting: true})
-	closes(closeElsewhere, true)
+	r.dial(Hello{Secret: r.secret, Tab: "asleep", Reconnecting: true})
+	closes(CloseElsewhere, true)
 	r.socket = first
-	must(t, wsjson.Write(r.ctx, first, request{Text: strings.Repeat("x", maxRequest)}))
+	must(t, wsjson.Write(r.ctx, first, request{Text: strings.Repeat("x", MaxRequest)}))
 	closes(websocket.StatusMessageTooBig, false)
 }
 
@@ -212,7 +213,7 @@ func TestAPageThatDrawsNothingHoldsUpNoShell(t *testing.T) {
 	r.ask(request{Type: "attach", Terminal: "A", Cols: 80, Rows: 24})
 	r.run("yes flood | head -c 20000000")
 	r.session.mu.Lock()
-	c := r.session.holder
+	c := slices.Collect(maps.Keys(r.session.viewers))[0]
 	r.session.mu.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -125,7 +125,7 @@ func TestBadReportsAreRefusedWithTheReason(t *testing.T) {
 func TestAFullClassKeepsItsLearners(t *testing.T) {
 	r := newRig(t, t.TempDir())
 	r.report("ada", class.Report{Name: "Ada"})
-	for i := 1; i < maxLearners; i++ {
+	for i := 1; i < MaxLearners; i++ {
 		_, err := r.enrol(class.Digest(fmt.Append(nil, i)), "Someone")
 		must(t, err)
 	}

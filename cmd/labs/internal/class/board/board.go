@@ -7,9 +7,6 @@
 package board
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"sync"
@@ -71,12 +68,8 @@ func (b *Board) Pages() (instructor, projector string) {
 	return "#" + b.record.Secret, "projector#" + b.projectorKey()
 }
 
-// projectorKey opens only the view without names, and does not give the secret away.
-func (b *Board) projectorKey() string {
-	mac := hmac.New(sha256.New, []byte(b.record.Secret))
-	mac.Write([]byte("projector"))
-	return hex.EncodeToString(mac.Sum(nil)[:12])
-}
+// projectorKey opens only the view without names.
+func (b *Board) projectorKey() string { return b.Key("projector") }
 
 // Size counts the learners, and their submissions.
 func (b *Board) Size() (learners, submissions int) {

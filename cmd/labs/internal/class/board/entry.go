@@ -34,6 +34,8 @@ type entry struct {
 	// Hand is the hand that is up, unless it is also the one that was Lowered.
 	Hand    string `json:"hand,omitempty"`
 	Lowered string `json:"lowered,omitempty"`
+	// Hosting is nil for a learner on their own machine.
+	Hosting *Hosting `json:"hosting,omitempty"`
 	times
 }
 
@@ -50,6 +52,8 @@ type seat struct {
 	Standing  class.Standing `json:"standing"`
 	Collected bool           `json:"collected,omitempty"`
 	Receipt   receipt        `json:"receipt,omitzero"`
+	// Hosted is the digest of the file as the host last left it.
+	Hosted string `json:"hosted,omitempty"`
 }
 
 func (e entry) current() seat { return e.Seats[len(e.Seats)-1] }

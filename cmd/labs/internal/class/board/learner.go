@@ -12,7 +12,8 @@ import (
 	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
 )
 
-const maxLearners = 1000
+// MaxLearners is the most that one class can have.
+const MaxLearners = 1000
 
 // refusal is an error to tell a learner, with its HTTP status.
 type refusal struct {
@@ -67,8 +68,8 @@ func (b *Board) enrol(id, name string) (*learner, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.learners[id] == nil {
-		if len(b.learners) >= maxLearners {
-			return nil, refusal{http.StatusConflict, fmt.Errorf("the class is full, at %d learners; tell your instructor", maxLearners)}
+		if len(b.learners) >= MaxLearners {
+			return nil, refusal{http.StatusConflict, fmt.Errorf("the class is full, at %d learners; tell your instructor", MaxLearners)}
 		}
 		b.learners[id] = newLearner(entry{Format: format, ID: id, Stem: stem(name, id)})
 	}
@@ -76,8 +77,8 @@ func (b *Board) enrol(id, name string) (*learner, error) {
 }
 
 // take handles a report. It shows the standing even if the submission cannot be
-// kept, since that learner may well need help.
-func (b *Board) take(id string, r class.Report) (class.Reply, error) {
+// kept, since that learner may well need help. hosting is nil for a learner's own machine.
+func (b *Board) take(id string, r class.Report, hosting *Hosting) (class.Reply, error) {
 	if err := submission.CheckLearner(r.Name); err != nil {
 		return class.Reply{}, refusal{http.StatusBadRequest, err}
 	}
@@ -111,9 +112,11 @@ func (b *Board) take(id string, r class.Report) (class.Reply, error) {
 				}
 			}
 		}
-		s.Collected = len(held) > 0
+		if s.Collected = len(held) > 0; hosting != nil && r.Submission != "" && err == nil {
+			s.Hosted = class.Digest(held)
+		}
 		next := l.entry.withSeat(s.after(from)).showing(cmp.Or(l.runs.shown(now), from))
-		next.Seen = now
+		next.Seen, next.Hosting = now, hosting
 		err = cmp.Or(err, b.change(l, next, true))
 	}
 	return class.Reply{Holds: s.Receipt.holds(held), Lowered: from.lowered}, err

@@ -30,6 +30,8 @@ type row struct {
 	SceneTitle string `json:"scene_title"`
 	StepTitle  string `json:"step_title"`
 	File       string `json:"file,omitempty"`
+	// Watch is the address, relative to the board's, that shows a hosted learner's terminals.
+	Watch string `json:"watch,omitempty"`
 
 	Hand     bool `json:"hand,omitempty"`
 	Stuck    bool `json:"stuck,omitempty"`
@@ -89,6 +91,9 @@ func (b *Board) row(p presence, now time.Time) row {
 		StepSeconds: since(p.StepSince), SeenSeconds: since(p.Seen),
 	}
 	r.Predictions = nil
+	if p.Hosting != nil {
+		r.Watch = HostedPath + "#watch=" + b.WatchKey(p.ID)
+	}
 	if r.Hand {
 		r.HandSeconds = since(p.HandSince)
 	}

@@ -3,6 +3,7 @@ package board
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -24,7 +25,7 @@ const (
 	maxBody        = 2*class.MaxSubmission + 512<<10
 	maxSmallBody   = 4 << 10
 	maxHeaders     = 32 << 10
-	maxConnections = 4 * maxLearners
+	maxConnections = 4 * MaxLearners
 	// maxItems bounds what decoding allocates, since three bytes of JSON can stand for a whole item.
 	maxItems = 250_000
 
@@ -53,6 +54,11 @@ type Options struct {
 	Invitations []Invitation
 	// Proxied is set when learners come through a proxy or a tunnel.
 	Proxied bool
+	// Host, if set, serves the learners' page, and Link is what they open.
+	Host http.Handler
+	Link string
+	// TLS is nil for plain HTTP.
+	TLS *tls.Config
 }
 
 // Serve answers until ctx ends.
@@ -63,7 +69,10 @@ func (b *Board) Serve(ctx context.Context, l net.Listener, o Options) error {
 		MaxHeaderBytes: maxHeaders, ErrorLog: log.New(b.log, "labs: ", 0),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(netutil.LimitListener(l, maxConnections)) }()
+	if l = netutil.LimitListener(l, maxConnections); o.TLS != nil {
+		l = tls.NewListener(l, o.TLS)
+	}
+	go func() { failed <- server.Serve(l) }()
 	select {
 	case err := <-failed:
 		return err
@@ -88,9 +97,16 @@ func (b *Board) handler(o Options) http.Handler {
 	}
 	// Someone will open the join link in a browser. The answer is the same for a
 	// right code and a wrong one.
-	mux.HandleFunc("GET /{code}", func(w http.ResponseWriter, _ *http.Request) {
+	mux.HandleFunc("GET /{code}", func(w http.ResponseWriter, r *http.Request) {
+		if o.Host != nil {
+			serveJoinLink(w, r)
+			return
+		}
 		http.Error(w, "To join the class, type your instructor's line in a terminal: labs run LAB --join ADDRESS", http.StatusNotFound)
 	})
+	if o.Host != nil {
+		mux.Handle("GET /"+HostedPath, http.StripPrefix("/"+strings.TrimSuffix(HostedPath, "/"), o.Host))
+	}
 
 	mux.Handle("POST /"+class.CheckPath, b.forLearner(o, maxSmallBody, func(_ string, body []byte) (class.Reply, error) {
 		var course class.Course
@@ -108,7 +124,7 @@ func (b *Board) handler(o Options) http.Handler {
 		if len(secret) < minSecret {
 			return class.Reply{}, refusal{http.StatusUnauthorized, errors.New("the report has no secret")}
 		}
-		return b.take(class.Digest([]byte(secret)), report)
+		return b.take(class.Digest([]byte(secret)), report, nil)
 	}))
 
 	mux.Handle("GET /api/v1/board", withKey(b.record.Secret, func(w http.ResponseWriter, _ *http.Request) {

@@ -32,6 +32,15 @@ type Client struct {
 	Identity
 	// Transport is nil for the default, which honours the proxy variables.
 	Transport http.RoundTripper
+	// Direct, if set, is given the reports, for a board in the same process.
+	Direct func(class.Report) (class.Reply, error)
+}
+
+func (c Client) report(ctx context.Context, limit time.Duration, r class.Report) (class.Reply, error) {
+	if c.Direct != nil {
+		return c.Direct(r)
+	}
+	return c.post(ctx, limit, class.ReportPath, r)
 }
 
 // Check asks whether the board would have this learner. It sends no name or

@@ -195,7 +195,7 @@ func (m *Member) report(ctx context.Context, limit time.Duration, left bool) err
 		r.Submission = string(work)
 	}
 
-	reply, err := m.client.post(ctx, limit, class.ReportPath, r)
+	reply, err := m.client.report(ctx, limit, r)
 	if reply.Kind != "" {
 		m.held = reply.Holds
 	}

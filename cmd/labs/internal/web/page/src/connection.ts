@@ -1,11 +1,17 @@
-import type { Listing, Output, Reply, Request, State, Update } from "./protocol";
-import { keep, recall } from "./storage";
+import { identity, readLink } from "./identity";
+import type { Hosted, Listing, Output, Reply, Request, Size, State, Update } from "./protocol";
 import { Value } from "./value";
 
-export type Link = "connecting" | "open" | "lost" | "blocked" | "refused" | "elsewhere" | "ended";
+export type Link = "connecting" | "open" | "lost" | "blocked" | "refused" | "elsewhere" | "ended" | "nameless" | "turned_away";
 
 /** The close codes after which the page does not try again by itself. */
-const dismissals: Record<number, Link> = { 4001: "refused", 4002: "elsewhere", 4003: "ended" };
+const dismissals: Record<number, Link> = {
+  4001: "refused",
+  4002: "elsewhere",
+  4003: "ended",
+  4004: "nameless",
+  4005: "turned_away",
+};
 
 /** The server speaks every 5 s, so this much silence means that the connection is dead. */
 const silenceLimit = 12_000;
@@ -16,26 +22,23 @@ export const link = new Value<Link>("connecting");
 export const state = new Value<State>({});
 export const files = new Value<Listing | undefined>(undefined);
 export const output = new Value<Output | undefined>(undefined);
+export const size = new Value<Size | undefined>(undefined);
+/** hosted is set in a hosted class, and refusal is its host's reason for closing the socket. */
+export const hosted = new Value<Hosted | undefined>(undefined);
+export const refusal = new Value("");
 
 const tab = Math.random().toString(36).slice(2);
 const waiting = new Map<number, (reply: Reply) => void>();
-let secret = "";
 let socket: WebSocket | undefined;
 let lastID = 0;
 let failures = 0;
 let timer = 0;
 
-/** Takes the secret out of the address bar, where a shared screen would show it. */
-function readSecret(): void {
-  secret = location.hash.slice(1) || (recall<string>("secret") ?? "");
-  if (location.hash && keep("secret", secret)) history.replaceState(null, "", location.pathname);
-}
-
 export function start(): void {
-  readSecret();
+  readLink();
   connect();
   addEventListener("hashchange", () => {
-    readSecret();
+    readLink();
     connect();
   });
 }
@@ -46,8 +49,11 @@ export function connect(reconnecting = false): void {
   const own = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
   socket = own;
   own.binaryType = "arraybuffer";
-  own.onopen = () => own.send(JSON.stringify({ secret, tab, reconnecting }));
-  own.onclose = (event) => void closed(dismissals[event.code], reconnecting);
+  own.onopen = () => own.send(JSON.stringify({ ...identity, tab, reconnecting }));
+  own.onclose = (event) => {
+    refusal.set(event.reason);
+    void closed(dismissals[event.code], reconnecting);
+  };
   own.onmessage = (event) => {
     expectMessage(reconnecting);
     if (typeof event.data === "string") receive(JSON.parse(event.data));
@@ -68,6 +74,10 @@ function abandon(): void {
     socket.close();
     socket = undefined;
   }
+  failWaiting();
+}
+
+function failWaiting(): void {
   for (const [id, answer] of waiting) answer(failure(id));
   waiting.clear();
 }
@@ -75,13 +85,14 @@ function abandon(): void {
 async function closed(dismissal: Link | undefined, reconnecting: boolean): Promise<void> {
   const wasOpen = link.now === "open";
   abandon();
+  if (dismissal === "nameless") hosted.set(undefined);
   if (dismissal) return link.set(dismissal);
   failures++;
   if (wasOpen) link.set("lost");
   timer = setTimeout(() => connect(reconnecting || wasOpen), Math.min(firstRetry * 2 ** (failures - 1), lastRetry));
   if (wasOpen) return;
   const attempt = failures;
-  const reachable = await fetch("check", { headers: { Authorization: `Bearer ${secret}` } }).then(
+  const reachable = await fetch("check", { headers: { Authorization: `Bearer ${identity.secret}` } }).then(
     (response) => response.status === 204 || response.status === 401,
     () => false,
   );
@@ -90,11 +101,18 @@ async function closed(dismissal: Link | undefined, reconnecting: boolean): Promi
 }
 
 function receive(update: Update): void {
-  if (update.state) {
-    state.set(update.state);
+  if (update.hosted) {
+    // The replies that one station owed will not come from the next.
+    if (update.hosted.visit !== hosted.now?.visit) failWaiting();
+    if (update.hosted.phase !== "playing" || update.hosted.visit !== hosted.now?.visit) state.set({});
+    hosted.set(update.hosted);
+  }
+  if (update.state) state.set(update.state);
+  if (update.state || (update.hosted && update.hosted.phase !== "playing")) {
     failures = 0;
     if (link.now !== "open") link.set("open");
   }
+  if (update.size) size.set(update.size);
   if (update.files) files.set(update.files);
   if (update.reply) {
     waiting.get(update.reply.id)?.(update.reply);

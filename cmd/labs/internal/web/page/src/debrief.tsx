@@ -1,4 +1,4 @@
-import { ask } from "./connection";
+import { ask, hosted } from "./connection";
 import { LockDiagram } from "./diagram";
 import { LabHeader } from "./header";
 import { command, tell } from "./messages";
@@ -135,7 +135,7 @@ function Predictions({ predictions }: { predictions: NonNullable<Debrief["predic
 
 function Comparison({ comparison, choice }: { comparison: NonNullable<Debrief["comparison"]>; choice: Choice }) {
   const unmeasured = comparison.backends.filter(
-    (backend, i) => backend !== choice.backend && comparison.rows.some((row) => !row.cells[i]),
+    (backend, i) => !hosted.now && backend !== choice.backend && comparison.rows.some((row) => !row.cells[i]),
   );
   return (
     <>
@@ -188,7 +188,11 @@ export function DebriefPage(props: { opened: Choice; view: View; debrief: Debrie
             {view.score.points} of {plural(view.score.max, "point")}
           </h2>
           {view.lab.seed && <p class="faint">Drawn with seed {view.lab.seed}.</p>}
-          <HandIn lab={view.lab.id} />
+          {hosted.now ? (
+            <p class="faint">Your instructor has your work. There is nothing to hand in.</p>
+          ) : (
+            <HandIn lab={view.lab.id} />
+          )}
           <h2>Your run</h2>
           {view.results.map((result) => {
             const diagram = debrief.diagrams[result.id];

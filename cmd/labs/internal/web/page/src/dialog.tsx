@@ -15,6 +15,11 @@ export function show(title: string, body: ComponentChildren): void {
   shown.set({ title, body });
 }
 
+export function hide(): void {
+  document.querySelector("dialog")?.close();
+  shown.set(undefined);
+}
+
 /** Asks before something that cannot be undone. */
 export function confirmThen(title: string, detail: string, label: string, run: () => void): void {
   shown.set({ title, body: <p>{detail}</p>, agree: { label, run } });
@@ -27,20 +32,16 @@ export function Dialog() {
     if (now) element.current?.showModal();
   }, [now]);
   if (!now) return null;
-  const close = () => {
-    element.current?.close();
-    shown.set(undefined);
-  };
   const agree = () => {
-    close();
+    hide();
     now.agree?.run();
   };
   return (
-    <dialog ref={element} aria-labelledby="dialog-title" class={now.agree ? "" : "wide"} onCancel={close}>
+    <dialog ref={element} aria-labelledby="dialog-title" class={now.agree ? "" : "wide"} onCancel={hide}>
       <h2 id="dialog-title">{now.title}</h2>
       {now.body}
       <div class="row end">
-        <button type="button" onClick={close}>
+        <button type="button" onClick={hide}>
           {now.agree ? "Cancel" : "Close"}
         </button>
         {now.agree && (

@@ -1,7 +1,7 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { type IFunctionIdentifier, Terminal } from "@xterm/xterm";
-import { link, output, send } from "./connection";
+import { hosted, link, output, send, size } from "./connection";
 import { tell } from "./messages";
 import { dark, styleValue } from "./theme";
 import { setting } from "./value";
@@ -64,9 +64,17 @@ function paint(terminal: Terminal): void {
   };
 }
 
+/** Reports whether this page types in a terminal. If not, the terminal's size is another page's to set. */
+export function isOwn(name: string): boolean {
+  const role = hosted.now?.role;
+  return !role || role === name;
+}
+
 /** Shows one terminal of one attempt in an element, until the function that it returns is called. */
 export function attach(element: HTMLElement, name: string, attempt: number, leave: () => void): () => void {
+  const typing = isOwn(name);
   const terminal = new Terminal({
+    disableStdin: !typing,
     allowProposedApi: true,
     fontFamily: styleValue("mono"),
     fontSize: 13,
@@ -87,13 +95,13 @@ export function attach(element: HTMLElement, name: string, attempt: number, leav
 
   const own = { terminal: name, attempt };
   const tellSize = (type: string) => send({ ...own, type, cols: terminal.cols, rows: terminal.rows });
-  terminal.onResize(() => tellSize("resize"));
+  terminal.onResize(() => typing && tellSize("resize"));
   terminal.onData((text) => {
     if (text.length > maxPaste) return tell("Nothing was pasted: the limit is 4 MiB. Copy a file into the lab with cp.");
     if (focusReports.includes(text)) return;
     for (const [part] of text.matchAll(new RegExp(`[^]{1,${inputPart}}`, "gu"))) send({ ...own, type: "input", text: part });
   });
-  const sizes = new ResizeObserver(() => fit.fit());
+  const sizes = new ResizeObserver(() => typing && fit.fit());
   sizes.observe(element);
   const stops = [
     output.listen((frame) => {
@@ -102,6 +110,7 @@ export function attach(element: HTMLElement, name: string, attempt: number, leav
       if (frame.snapshot) terminal.write("\x18");
       terminal.write(frame.data, () => send({ ...own, type: "drawn", bytes: frame.data.length }));
     }),
+    size.listen((now) => now?.terminal === name && terminal.resize(now.cols, now.rows)),
     link.listen(() => tellSize("attach")),
     dark.listen(() => paint(terminal)),
     screenReader.listen((on) => {

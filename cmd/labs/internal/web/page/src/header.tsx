@@ -1,4 +1,6 @@
 import type { ComponentChildren } from "preact";
+import { ClassControls } from "./classmates";
+import { hosted } from "./connection";
 import { confirmThen, show } from "./dialog";
 import { Help } from "./help";
 import { command } from "./messages";
@@ -6,10 +8,11 @@ import type { View } from "./protocol";
 import { dark, switchTheme } from "./theme";
 import { useValue } from "./value";
 
-export function Header({ children }: { children: ComponentChildren }) {
+export function Header({ children, inLab }: { children: ComponentChildren; inLab?: boolean }) {
   return (
     <header class="top">
       {children}
+      <ClassControls inLab={inLab} />
       <button type="button" class="quiet" onClick={switchTheme} aria-label={`${useValue(dark) ? "Light" : "Dark"} theme`}>
         {dark.now ? "Light" : "Dark"}
       </button>
@@ -24,14 +27,17 @@ const links = { joining: "", joined: "good", refused: "bad", offline: "warn" };
 
 export function LabHeader({ view, children }: { view: View; children?: ComponentChildren }) {
   const { lab, scene, score } = view;
+  const role = useValue(hosted)?.role;
   const leave = () => void command({ type: "course" });
   const askToLeave = () =>
     confirmThen("Leave this lab?", "Finished scenes are kept. This one starts from its beginning next time.", "Leave", leave);
   return (
-    <Header>
-      <button type="button" class="quiet" onClick={!scene || scene.done ? leave : askToLeave}>
-        ‹ Course
-      </button>
+    <Header inLab>
+      {role !== "B" && role !== "watch" && (
+        <button type="button" class="quiet" onClick={!scene || scene.done ? leave : askToLeave}>
+          ‹ Course
+        </button>
+      )}
       <h1>
         <span class="faint">{lab.title} / </span>
         {scene?.text.Title ?? "Debrief"}

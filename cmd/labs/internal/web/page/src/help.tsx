@@ -14,7 +14,7 @@ export function Help() {
   const on = useValue(screenReader);
   return (
     <div class="prose">
-      <p>A and B are real shells. They keep running if you reload or close this tab, for as long as labs does.</p>
+      <p>A and B are real shells. They keep running if you reload this tab, or close it for a while.</p>
       <table>
         <tbody>
           {keys.map(([key, does]) => (

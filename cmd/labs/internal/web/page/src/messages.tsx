@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { ask, connect, type Link, link, state } from "./connection";
+import { ask, connect, hosted, type Link, link, state } from "./connection";
 import type { Request } from "./protocol";
 import { useValue, Value } from "./value";
 
@@ -37,16 +37,25 @@ export function followNotices(): void {
 const trouble: Partial<Record<Link, string>> = {
   lost: "Disconnected, and trying again. Your shells are kept while labs runs. Keys typed now are not sent.",
   blocked:
-    "labs can be reached, but something between it and this page blocks WebSockets. Bypass your proxy for this address, or play in a terminal, without --web.",
+    "labs can be reached, but something between it and this page blocks WebSockets. Try another network, bypass your proxy for this address, or play in a terminal.",
   refused: "This page needs the secret from the link that labs printed. Open that whole link.",
-  elsewhere: "This lab is open in another tab.",
+  elsewhere: "This lab is open in another tab, or on another device.",
   ended: "labs has ended, and your progress is kept. Run it again for a new link.",
 };
 
 export function Banner() {
   const now = useValue(link);
+  const warned = useValue(hosted)?.warned && now === "open";
   return (
     <div role="alert">
+      {warned && (
+        <p class="banner">
+          Are you still there? If not, your lab will soon be saved and parked.
+          <button type="button" onClick={() => command({ type: "back" })}>
+            I am here
+          </button>
+        </p>
+      )}
       {trouble[now] && (
         <p class="banner">
           {trouble[now]}

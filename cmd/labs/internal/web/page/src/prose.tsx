@@ -1,6 +1,7 @@
 import { type ComponentChildren, createElement } from "preact";
 import { copy } from "./clipboard";
 import { state } from "./connection";
+import { isOwn } from "./emulator";
 import { command } from "./messages";
 import type { Node } from "./protocol";
 import { focusTerminal } from "./terminal";
@@ -62,7 +63,7 @@ export function Command({ terminal, line, children }: { terminal: string; line: 
     <div class="command" data-lane={terminal}>
       <pre>{children ?? line}</pre>
       <div class="tools">
-        {state.now.view?.scene && (
+        {state.now.view?.scene && isOwn(terminal) && (
           <button type="button" onClick={offer} aria-label={`Type in ${terminal}: ${line}`}>
             Type in <TerminalName name={terminal} />
           </button>

@@ -1,4 +1,4 @@
-// The messages of package web, and the views of package play.
+// The messages of packages web and host, and the views of package play.
 
 export interface Target {
   backend: string;
@@ -276,7 +276,30 @@ export interface Reply {
   file: FileText;
 }
 
+export interface Hosted {
+  name: string;
+  phase: "waiting" | "starting" | "playing" | "parked";
+  visit: number;
+  place?: number;
+  parked?: "idle" | "stopped" | "failed";
+  warned?: boolean;
+  watched?: boolean;
+  role?: "A" | "B" | "watch";
+  partner?: string;
+  invitation?: string;
+  hand?: boolean;
+  unsaved?: boolean;
+}
+
+export interface Size {
+  terminal: string;
+  cols: number;
+  rows: number;
+}
+
 export interface Update {
+  hosted?: Hosted;
+  size?: Size;
   state?: State;
   files?: Listing;
   reply?: Reply;

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { attach } from "./emulator";
+import { hosted } from "./connection";
+import { attach, isOwn } from "./emulator";
 import type { Scene, World } from "./protocol";
 import { activity, TerminalName } from "./words";
 
@@ -36,9 +37,12 @@ export function TerminalPane({ name, scene }: { name: string; scene: Scene }) {
       <div class="bar">
         <TerminalName name={name} />
         {status && <span class={`tag ${status.tone}`}>{status.text}</span>}
+        {hosted.now?.role && hosted.now.role !== "watch" && (
+          <span class="faint person">{isOwn(name) ? "yours" : `${hosted.now.partner}'s`}</span>
+        )}
         <span class="leave">Shift-Tab: {name === "A" ? "to B" : "to the lesson"}</span>
       </div>
-      <div class="screen">
+      <div class={isOwn(name) ? "screen" : "screen others"}>
         <div ref={screen} />
       </div>
     </section>

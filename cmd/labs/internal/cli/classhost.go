@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/class/board"
+	"github.com/statelabs/statelabs/cmd/labs/internal/host"
+	"github.com/statelabs/statelabs/cmd/labs/internal/host/station"
+	"github.com/statelabs/statelabs/engine"
+	"github.com/statelabs/statelabs/internal/text"
+)
+
+const (
+	hostMachine    = "machine"
+	hostKubernetes = "kubernetes"
+	leastIdle      = 2 * time.Second
+)
+
+// hostFlags are --host and those that go with it.
+type hostFlags struct {
+	// where is empty if learners use their own machines.
+	where    string
+	capacity int
+	idle     time.Duration
+	machine  machineFlags
+}
+
+func (f *hostFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.where, "host", "", "run the learners' labs for them; `WHERE` is machine or kubernetes")
+	cmd.Flags().Lookup("host").NoOptDefVal = hostMachine
+	cmd.Flags().IntVar(&f.capacity, "capacity", 0, "with --host, run at most `N` labs at once (default: by the machine's size)")
+	cmd.Flags().DurationVar(&f.idle, "idle", 20*time.Minute, "with --host, park a learner who does nothing for this `TIME`")
+	completeFlag(cmd, "host", cobra.FixedCompletions([]string{hostMachine, hostKubernetes}, cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "capacity", cobra.NoFileCompletions)
+	completeFlag(cmd, "idle", cobra.NoFileCompletions)
+	f.machine.add(cmd)
+}
+
+func (f *hostFlags) args(cmd *cobra.Command, args []string) error {
+	for _, name := range []string{"capacity", "idle", "tool-path", "tool-version", "runtime"} {
+		if f.where == "" && cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s is for a hosted class; give --host too, or leave it out", name)
+		}
+	}
+	switch {
+	case !slices.Contains([]string{"", hostMachine, hostKubernetes}, f.where):
+		return fmt.Errorf("--host is %.40q; give --host alone for this machine, or --host=kubernetes", f.where)
+	case f.where == hostMachine && slices.Contains(args, hostKubernetes):
+		return errors.New("write --host=kubernetes, with an equals sign")
+	case cmd.Flags().Changed("capacity") && (f.capacity < 1 || f.capacity > board.MaxLearners):
+		return fmt.Errorf("--capacity must be from 1 to %d", board.MaxLearners)
+	case f.idle < leastIdle:
+		return fmt.Errorf("--idle must be at least %s; give it a unit, as in 20m", leastIdle)
+	}
+	return nil
+}
+
+// provider returns what runs the learners' labs, once it is known to work, or nil without --host.
+func (o classOptions) provider(ctx context.Context, streams Streams, taught []selection) (host.Provider, error) {
+	switch o.host.where {
+	case hostKubernetes:
+		return nil, errors.New("no cluster")
+	case hostMachine:
+		return host.Processes{Args: o.stationArgs(taught), Log: streams.Err}, o.tryMachine(ctx, streams, taught)
+	}
+	return nil, nil
+}
+
+// tryMachine installs all that the labs need, and opens each in a sandbox.
+func (o classOptions) tryMachine(ctx context.Context, streams Streams, taught []selection) error {
+	meter := newMeter(streams.Err)
+	defer meter.clear()
+	for _, s := range taught {
+		config := o.host.machine.config(s, meter)
+		config.Sandbox = true
+		runner, err := engine.Open(ctx, config)
+		if errors.Is(err, engine.ErrNoSandbox) {
+			return fmt.Errorf("cannot host a class, since each learner would have a shell as you: %w", err)
+		} else if err != nil {
+			return err
+		}
+		meter.clear()
+		for _, left := range runner.LeftOut() {
+			fmt.Fprintln(streams.Err, printable(s.lab.ID+": "+left.Error()))
+		}
+		if err := runner.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stationArgs returns the command line of a learner's station.
+func (o classOptions) stationArgs(taught []selection) []string {
+	args := []string{"station", "--backend=" + o.backend, "--tool=" + o.tool, "--runtime=" + o.host.machine.runtime.value,
+		"--tool-path=" + o.host.machine.toolPath, "--tool-version=" + o.host.machine.toolVersion}
+	if o.seed != 0 {
+		args = append(args, "--seed="+strconv.Itoa(o.seed))
+	}
+	args = append(args, "--")
+	for _, s := range taught {
+		args = append(args, s.name)
+	}
+	return args
+}
+
+func stationLabs(all []selection) (labs []station.Lab) {
+	for _, s := range all {
+		labs = append(labs, station.Lab{Lab: s.lab, Target: s.target})
+	}
+	return labs
+}
+
+func (o classOptions) openHost(ctx context.Context, streams Streams, b *board.Board, taught []selection, provider host.Provider) (*host.Host, error) {
+	servers := slices.ContainsFunc(taught, func(s selection) bool { return engine.NeedsServer(s.target.Backend) })
+	capacity := cmp.Or(o.host.capacity, host.Capacity(servers))
+	public, _ := url.Parse(o.url) // ParseBoard has read it.
+	fmt.Fprintf(streams.Err, "There is room for %s at once. More will wait, unless you raise --capacity.\n\n", text.Plural(capacity, "learner"))
+	return host.Open(ctx, host.Options{
+		Board: b, Labs: stationLabs(taught), Provider: provider, Capacity: capacity, Idle: o.host.idle, Origin: public.Host, Log: streams.Err,
+	})
+}

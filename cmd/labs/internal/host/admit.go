@@ -1,0 +1,109 @@
+package host
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"strings"
+
+	"github.com/coder/websocket"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/web"
+)
+
+// closeName tells the page to ask for a name, and closeRefused gives it a reason to show.
+const (
+	closeName    websocket.StatusCode = 4004
+	closeRefused websocket.StatusCode = 4005
+	// maxReason is what a close frame holds.
+	maxReason = 123
+)
+
+// ServeHTTP serves the learners' page and its socket.
+func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/socket":
+		h.serveSocket(w, r)
+	case "/check":
+		// The page asks this when its socket fails, to tell a proxy's doing from a host that has gone.
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		web.ServePage(w, r)
+	}
+}
+
+func (h *Host) serveSocket(w http.ResponseWriter, r *http.Request) {
+	socket, hello := web.Greet(w, r, h.Origin)
+	if socket == nil {
+		return
+	}
+	defer func() { _ = socket.CloseNow() }()
+	t := &tab{host: h, socket: socket, id: hello.Tab, watching: hello.Watch != "", woken: make(chan struct{}, 1)}
+	if code, why := h.admit(t, r, hello); code != 0 {
+		_ = socket.Close(code, why[:min(len(why), maxReason)])
+		return
+	}
+	defer h.change(func() {
+		if delete(h.tabs, t); t.learner.tab == t {
+			t.learner.tab = nil
+		}
+	})
+	socket.SetReadLimit(web.MaxRequest)
+	t.serve(r.Context())
+}
+
+// admit gives a tab its learner, or returns the code to close it with.
+func (h *Host) admit(t *tab, r *http.Request, hello web.Hello) (_ websocket.StatusCode, why string) {
+	if t.watching {
+		t.learner = h.watched(hello.Watch)
+	} else {
+		t.learner = h.find(hello.Secret)
+	}
+	if t.learner == nil {
+		if t.watching || hello.Code == "" {
+			return closeRefused, "this link is not for this class, or is not whole; open the one that your instructor shows"
+		}
+		err := h.Board.Admit(r, hello.Code, h.Origin != "")
+		if err != nil {
+			return closeRefused, err.Error()
+		}
+		if hello.Name == "" {
+			return closeName, ""
+		}
+		if t.learner, err = h.enrol(hello.Name, hello.Secret); err != nil {
+			return closeName, err.Error()
+		}
+	}
+	var code websocket.StatusCode
+	h.change(func() { code = h.take(t, hello.Reconnecting) })
+	return code, ""
+}
+
+func (h *Host) watched(key string) *learner {
+	id, _, _ := strings.Cut(key, ".")
+	if subtle.ConstantTimeCompare([]byte(key), []byte(h.Board.WatchKey(id))) != 1 {
+		return nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.learners[id]
+}
+
+// take makes a tab its learner's only one. A tab that is only reconnecting takes
+// nothing from another, and does not bring a parked learner back.
+func (h *Host) take(t *tab, reconnecting bool) websocket.StatusCode {
+	l := t.learner
+	switch old := l.tab; {
+	case t.watching:
+		h.tabs[t] = true
+		return 0
+	case old != nil && reconnecting && old.id != t.id:
+		return web.CloseElsewhere
+	case old != nil:
+		go func() { _ = old.socket.Close(web.CloseElsewhere, "") }()
+	}
+	if l.tab, h.tabs[t] = t, true; !reconnecting {
+		l.parked = ""
+		l.touch()
+	}
+	return 0
+}
