@@ -42,7 +42,7 @@ export class Machine {
       const found = line.match(pattern)?.[0];
       if (!found) continue;
       child[stream].resume();
-      return { found, stop, pid: child.pid };
+      return { found, said, stop, pid: child.pid };
     }
     throw new Error(`${program} printed no ${pattern}: ${said}`);
   }
@@ -60,8 +60,18 @@ export class Machine {
     return (await this.start(binary, ["class", "--listen", "127.0.0.1:0", ...args], /(?<=--join )\S+/)).found;
   }
 
+  /** Hosts a class, and returns the learners' link and the instructor's. */
+  async host(...args) {
+    const { found, said } = await this.start(
+      binary,
+      ["class", "--host", "--listen", "127.0.0.1:0", ...args],
+      /(?<=keep private: +)\S+/,
+    );
+    return { link: said.match(/(?<=Learners open:\s+)\S+/)[0], board: found };
+  }
+
   /** Starts Chromium or Firefox from PATH, or from CHROMIUM or FIREFOX. */
-  async browser(name = "chromium") {
+  async browser(name = "chromium", options = {}) {
     const names = { chromium: "chromium chromium-browser google-chrome", firefox: "firefox-esr firefox" }[name];
     const find = `for p in ${names}; do command -v $p && exit; done; echo "install ${name}" >&2; exit 1`;
     const executablePath = process.env[name.toUpperCase()] ?? execFileSync("sh", ["-c", find], { encoding: "utf8" }).trim();
@@ -74,6 +84,7 @@ export class Machine {
     ];
     if (process.getuid?.() === 0) args.push("--no-sandbox");
     const browser = await puppeteer.launch({
+      ...options,
       executablePath,
       defaultViewport: { width: 1280, height: 720 },
       ...(name === "firefox"
