@@ -26,6 +26,7 @@ type Ran struct {
 	Held        *bool   `yaml:"held" doc:"Whether it was seen holding the lock. Certain only if it stood at a prompt or a gate."`
 	Error       string  `yaml:"error" doc:"Text in the process's own error output."`
 	LockID      string  `yaml:"lock_id" enum:"right,wrong" doc:"Whether its last argument is the ID that a refused command is shown."`
+	SavedPlan   *bool   `yaml:"saved_plan" doc:"Whether it is an apply that was given a plan file."`
 	Before      *LockIs `yaml:"before" doc:"The lock when it started."`
 	After       *LockIs `yaml:"after" doc:"The lock when it ended."`
 	While       *LockIs `yaml:"while" doc:"The lock both when it started and when it ended."`
@@ -60,6 +61,8 @@ const (
 	wrongExit       Code = "command.exit"
 	heldLock        Code = "command.held"
 	neverHeldLock   Code = "command.not_held"
+	savedPlan       Code = "command.saved_plan"
+	noSavedPlan     Code = "command.no_saved_plan"
 	wrongError      Code = "command.error"
 )
 
@@ -156,6 +159,10 @@ func (w *Ran) judgeEnding(c Command, f Facts) Verdict {
 		return wrong(wrongLockID, "")
 	case w.LockID == "wrong" && givesLockID(c, f):
 		return wrong(rightLockID, "")
+	case isTrue(w.SavedPlan) && !c.appliesFile():
+		return wrong(noSavedPlan, "")
+	case isFalse(w.SavedPlan) && c.appliesFile():
+		return wrong(savedPlan, "")
 	case w.Signal != "" && w.Signal != c.Signal:
 		return wrong(wrongSignal, w.Signal)
 	case isFalse(w.Interrupted) && c.Interrupted:
@@ -193,6 +200,8 @@ func (c Command) plainExit() int {
 	}
 	return c.Exit
 }
+
+func (c Command) appliesFile() bool { return c.is("apply") && len(c.words()) > 1 }
 
 // givesLockID reports whether a command's last word is the lock's ID. A backend
 // that stores no Lock Info has only the IDs that its refusals displayed.

@@ -74,6 +74,10 @@ func commandPredicate(code Code, v Values) string {
 		return "is stopped in the background"
 	case notInBackground:
 		return "is not stopped in the background"
+	case savedPlan:
+		return "applied a saved plan"
+	case noSavedPlan:
+		return "was given no saved plan"
 	case wrongLockID:
 		return "did not give the lock's ID"
 	case rightLockID:

@@ -1104,9 +1104,9 @@ scenes:
             missing: No plan has waited for Bob and been saved yet. Save the workflow, then run `ci laptop`.
             ran: {command: plan, flags: -out, queued: true, exit: 0}
           - id: exact
-            label: The apply takes that file, with a timeout and no -auto-approve
+            label: The apply takes that file, with a timeout
             missing: The deploy has not yet applied a saved plan in that way.
-            ran: {command: apply, flags: -lock-timeout, without: -auto-approve, exit: 0}
+            ran: {command: apply, flags: -lock-timeout, saved_plan: true, exit: 0}
           - *deployed
         notes:
           - *unlocks-bob
@@ -1114,8 +1114,8 @@ scenes:
             say: Flags go before the plan file's name.
           - if: {ran: {command: apply, error: error asking for approval}}
             say: The apply made a new plan, and a job has no keyboard to approve it. Give it the saved file's name.
-          - if: [{ran: {command: plan, flags: -out, exit: 0}}, {ran: {command: apply, flags: [-auto-approve, -lock-timeout], exit: 0}}]
-            say: The apply still has `-auto-approve`. A saved plan needs none, and with it an apply that has lost its file name would carry on unnoticed.
+          - if: [{ran: {command: plan, flags: -out, exit: 0}}, {ran: {command: apply, saved_plan: false, exit: 0}}]
+            say: The apply made a plan of its own, and ignored the saved one. Give it the file's name.
         hints:
           - "`plan -out=FILE` saves it, and `apply FILE` asks nothing. Flags go before the file's name."
           - Use `terraform plan -lock-timeout=5m -out=tfplan`, then `terraform apply -lock-timeout=5m tfplan`.

@@ -277,15 +277,10 @@ scenes:
           - *both
         cautions:
           - *unmerged
-          # An apply of a plan file never waits at a prompt, so it is not seen holding the lock.
-          - if: {ran: {command: apply, exit: 0, held: true}}
+          - if: {ran: {command: apply, exit: 0, saved_plan: false}}
             say: >-
               That apply made a new plan, so what went out is not the plan that was saved for review.
               Name the file, as in `terraform apply bob.tfplan`: it then does just that, or nothing.
-          - if: {ran: {command: apply, exit: 0, flags: -auto-approve}}
-            say: >-
-              Without a plan file, `-auto-approve` makes a new plan and applies it unread. With one, it
-              does nothing. Leave it out and name the file, so that only a reviewed plan can go out.
           - if: {cloud: {values: {cloud_cache.sessions.size: small}}}
             say: >-
               Alice's cache was small again for a while, as the merge missed her change to `main.tf`.
@@ -303,7 +298,7 @@ scenes:
         solution: [*merge, *save, *apply-saved]
         also:
           - name: another name for the plan
-            do: [*merge, {in: B, run: terraform plan -out release && terraform show release && terraform apply release}]
+            do: [*merge, {in: B, run: terraform plan -out release && terraform show release && terraform apply -auto-approve release}]
           - name: a plain apply
             cautioned: true
             do: [*merge, *save, {in: B, run: terraform apply, until: prompt}, {in: B, type: "yes", until: done}]

@@ -115,6 +115,7 @@ func (ef *effectFinder) followLine(s *shell, e Event) {
 		s.line = e.Action.Run
 	case e.Kind == Prompted:
 		s.line = ""
+		ef.noteHook(s)
 		if editor := s.editor.Swap(nil); editor != nil {
 			if seen, _ := proc.Look(editor.pid); seen.Stopped {
 				ef.found = append(ef.found, Effect{Action: labs.Action{In: s.name, Press: "ctrl-z"}})

@@ -28,6 +28,8 @@ type process struct {
 
 	// shell is set if it is a terminal's bash.
 	shell *shell
+	// hook is set if it is the subshell that has told of a prompt, and will only end.
+	hook bool
 	// named holds the paths among an unrecorded program's arguments, each with
 	// the time at which it had last been written when the program was first seen.
 	named  map[string]time.Time
@@ -122,7 +124,7 @@ func (ef *effectFinder) scanProcesses() {
 			ef.work.named = append(ef.work.named, path)
 		}
 		switch c := p.terraform(); {
-		case !p.replayed():
+		case !p.replayed() || p.hook:
 		case c != nil:
 			ef.work.commands = append(ef.work.commands, c)
 		case p.shell != nil && all[p.pid] != nil && (p.shell.line == "" || left[p] && !compound.MatchString(p.shell.line)):
@@ -137,6 +139,18 @@ func (ef *effectFinder) scanProcesses() {
 		p.unrecorded.Store(!ef.work.replayed)
 	}
 	ef.processes = all
+}
+
+// noteHook is called as a shell's prompt is reported. The hook that reports it
+// ends after the line has, and must not account for a save that comes then.
+func (ef *effectFinder) noteHook(s *shell) {
+	for _, p := range ef.processes {
+		if p.parent != nil && p.parent.shell == s {
+			// A job has a process group of its own.
+			seen, _ := proc.Look(p.pid)
+			p.hook = seen.Group == p.parent.pid
+		}
+	}
 }
 
 // hasJobs reports whether anything that a replay runs may wake by itself and write

@@ -8,6 +8,7 @@ scenes:
         checks: {label: It is there, missing: Nothing has been made yet., file: {path: made}}
         notes:
           - {if: {running: {is: stopped, background: true}}, say: Run fg.}
+          - {if: {ran: {saved_plan: false}}, say: Name the plan.}
         cautions:
           - {if: {file: {path: mess}}, say: That left a mess.}
         also:

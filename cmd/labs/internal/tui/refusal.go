@@ -9,12 +9,14 @@ import (
 
 // A lock error is taller than a pane of an 80x24 screen, and its heading and ID
 // come first. So the pane leaves out its blank rows and its closing advice, and
-// then as much of the backend's message as it must. Scrolling back shows it whole.
+// then as much as it must of the backend's message and of the last fields. Scrolling back shows it whole.
 
 const (
 	refusalHeading = "Error acquiring the state lock"
 	// refusalRows is more than a lock error takes in the narrowest pane.
 	refusalRows = 60
+	// leastRefusalRows holds the heading, "Lock Info:" and an ID that wraps.
+	leastRefusalRows = 4
 )
 
 // row is a row of a terminal.
@@ -54,7 +56,7 @@ func cutsRefusal(rows []row) bool {
 }
 
 // foldRefusal fits the last lock error, and all that follows it, into a height.
-// It returns nil if there is no such error, or its Lock Info would not fit.
+// It returns nil if there is no such error, or not even its ID would fit.
 func foldRefusal(rows []row, height int, l *look) []row {
 	start, advice, end := lastRow(rows, refusalHeading), lastRow(rows, " acquires a state"), refusalEnd(rows)
 	if start < 0 || advice < start || end < advice {
@@ -69,12 +71,14 @@ func foldRefusal(rows []row, height int, l *look) []row {
 	if info < 0 {
 		info = len(body)
 	}
-	if extra := len(body) + 1 + len(after) - height; extra > 0 {
-		if extra >= info {
-			return nil
-		}
+	room := height - 1 - len(after)
+	if room < leastRefusalRows {
+		return nil
+	}
+	if extra := min(len(body)-room, info-1); extra > 0 {
 		body = slices.Delete(body, info-extra, info)
 	}
+	body = body[:min(len(body), room)]
 	folded := slices.Concat(body, []row{{rows[advice].number, l.faint.Render("⋯ shortened: ^O u shows it all")}}, after)
 	// Rows that are left over show what came before, such as the command.
 	before := rows[max(0, start-height+len(folded)):start]

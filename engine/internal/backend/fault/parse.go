@@ -2,7 +2,6 @@ package fault
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -36,7 +35,7 @@ var namePattern = regexp.MustCompile(`^\w[\w.-]*$`)
 // Parse reads a fault from the words that follow "cloud fault".
 func Parse(args []string) (Fault, error) {
 	if len(args) == 0 {
-		return Fault{}, errors.New("name a fault\n" + Usage)
+		return Fault{}, fmt.Errorf("name a fault\n%s", Usage)
 	}
 	for _, arg := range args {
 		if !utf8.ValidString(arg) || utf8.RuneCountInString(arg) > maxText {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -142,7 +143,7 @@ func (l *Learner) draw(frame []byte) {
 		p.output[name] = nil
 	}
 	p.Printed[name] += len(output)
-	all := append(p.output[name], output...)
+	all := slices.Concat(p.output[name], output)
 	p.output[name] = all[max(0, len(all)-maxOutput):]
 	l.post(Request{Type: "drawn", Attempt: attempt, Terminal: name, Bytes: len(output)})
 }
