@@ -78,3 +78,22 @@ func TestAShellCheckCanAskTerraformUnrecorded(t *testing.T) {
 		t.Errorf("%d commands were recorded, and the learner ran one", n)
 	}
 }
+
+func TestACheckHasItsOwnWordsOrQuotesNoPassword(t *testing.T) {
+	p := toolless(t, `
+    steps:
+      - id: keep
+        checks:
+          - {label: kept, shell: "cat typed; false"}
+          - {id: worded, label: made, missing: Nothing is made yet., file: {path: made}}`)
+	p.do(labs.Action{In: "A", Run: "read -rs secret; echo it is $secret > typed", Until: "prompt"})
+	p.keys("A", "Tr0ub4dor&3\r", at("shell"))
+	p.sh("A", "true")
+	checks := p.Status().Steps[0].Checks
+	if got := checks[0].Missing; !strings.HasPrefix(got, "it is ") || strings.Contains(got, "Tr0ub4dor") {
+		t.Errorf("the check says %q", got)
+	}
+	if got := checks[1].Missing; got != "Nothing is made yet." {
+		t.Errorf("the worded check says %q", got)
+	}
+}
