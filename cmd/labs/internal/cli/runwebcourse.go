@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -122,6 +123,9 @@ func (c *webCourse) choose(choice web.Choice) (s selection, o runOptions, _ erro
 		return s, o, err
 	}
 	if c.taught != nil {
+		if o.Restart && o.Seed != 0 && n.lab.Draw > 0 {
+			return s, o, errors.New("everyone in this class has the same draw, so your first scores stand; open the lab, and play a scene again for practice")
+		}
 		s, err = n.on(o.targetFlags)
 		return s, o, err
 	}

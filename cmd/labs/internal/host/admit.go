@@ -43,6 +43,7 @@ func (h *Host) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer h.change(func() {
+		delete(h.watchers, t)
 		if delete(h.tabs, t); t.learner.tab == t {
 			t.learner.tab = nil
 		}
@@ -94,7 +95,7 @@ func (h *Host) take(t *tab, reconnecting bool) websocket.StatusCode {
 	l := t.learner
 	switch old := l.tab; {
 	case t.watching:
-		h.tabs[t] = true
+		h.tabs[t], h.watchers[t] = true, true
 		return 0
 	case old != nil && reconnecting && old.id != t.id:
 		return web.CloseElsewhere

@@ -83,14 +83,15 @@ type Host struct {
 	// learners holds each by their ID.
 	learners map[string]*learner
 	desks    map[*desk]bool
-	tabs     map[*tab]bool
+	// tabs holds every page's socket, and watchers those of instructors.
+	tabs, watchers map[*tab]bool
 	// pairs counts those that were formed.
 	pairs int
 }
 
 // Open carries on with the learners in the board's folder.
 func Open(ctx context.Context, o Options) (*Host, error) {
-	h := &Host{Options: o, desks: map[*desk]bool{}, tabs: map[*tab]bool{}}
+	h := &Host{Options: o, desks: map[*desk]bool{}, tabs: map[*tab]bool{}, watchers: map[*tab]bool{}}
 	var err error
 	if h.learners, err = loadLearners(o.Board.HostedFolder(), o.Log); err != nil {
 		return nil, err

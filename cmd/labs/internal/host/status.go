@@ -53,8 +53,8 @@ func (h *Host) describe(t *tab) (s status, to route) {
 		} else if d.guest != nil {
 			s.Role, s.Partner = web.Owner, d.guest.Name
 		}
-		for other := range h.tabs {
-			s.Watched = s.Watched || other.watching && other.learner.at() == d
+		for watcher := range h.watchers {
+			s.Watched = s.Watched || watcher.learner.at() == d
 		}
 	}
 	if l.member != nil {

@@ -97,7 +97,9 @@ export function ClassControls({ inLab }: { inLab?: boolean }) {
     return <span class="tag warn">Watching {[now.name, now.partner].filter(Boolean).join(" and ")}, read-only</span>;
   return (
     <>
-      <span role="status">{now.watched && <span class="tag warn">Your instructor is watching</span>}</span>
+      <span role="status" class="watched">
+        {now.watched && <strong>Your instructor is watching</strong>}
+      </span>
       {now.unsaved && <span class="tag bad">not collected</span>}
       {inLab && (
         <button type="button" class={now.hand ? "primary" : ""} onClick={() => command({ type: "hand", up: !now.hand })}>

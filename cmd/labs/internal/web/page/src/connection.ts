@@ -34,6 +34,11 @@ let lastID = 0;
 let failures = 0;
 let timer = 0;
 
+/** Reports whether this is an instructor's read-only view of a learner. */
+export function watching(): boolean {
+  return hosted.now?.role === "watch";
+}
+
 export function start(): void {
   readLink();
   connect();

@@ -39,7 +39,7 @@ export function LabHeader({ view, children }: { view: View; children?: Component
         </button>
       )}
       <h1>
-        <span class="faint">{lab.title} / </span>
+        {!hosted.now && <span class="faint">{lab.title} / </span>}
         {scene?.text.Title ?? "Debrief"}
       </h1>
       <span class="dots" role="img" aria-label={`${score.complete} of ${score.scenes} scenes complete`}>
@@ -59,7 +59,7 @@ export function LabHeader({ view, children }: { view: View; children?: Component
       </span>
       {view.unsaved && <span class="tag bad">not saved</span>}
       <span class="statuses faint target">
-        {lab.tool !== "none" && `${lab.tool} ${lab.tool_version} · ${scene?.backend ?? lab.backend}`}
+        {lab.tool !== "none" && `${scene?.backend ?? lab.backend} · ${lab.tool} ${lab.tool_version}`}
       </span>
       {scene?.practice && <span class="tag warn">practice</span>}
       {view.class && (

@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { watching } from "./connection";
 import { MarkedStep, SceneEnding } from "./ending";
 import { announce, command } from "./messages";
 import { Prose } from "./prose";
@@ -96,7 +97,7 @@ export function Lesson({ scene, texts }: { scene: Scene; texts: Texts }) {
       <div class="dock">
         {scene.phase === "setting_up" && <p class="faint">Setting the scene…</p>}
         {step && <Checklist step={step} />}
-        <div class="row">
+        <div class="row" inert={watching()}>
           {step && scene.phase === "playing" && !step.passed && !scene.next && <HelpButtons step={step} drill={scene.drill} />}
           {scene.next && (
             <button type="button" class="primary" data-wanted onClick={(event) => event.detail < 2 && command({ type: "next" })}>

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { JoinPair } from "./classmates";
 import { connect, refusal } from "./connection";
 import { Header } from "./header";
-import { become } from "./identity";
+import { become, identity } from "./identity";
 import { command } from "./messages";
 import type { Hosted } from "./protocol";
 import { useValue } from "./value";
@@ -45,7 +45,8 @@ export function NamePage() {
   const join = (event: Event) => {
     event.preventDefault();
     if (!name.trim()) return;
-    become(name.trim());
+    // A second press must not add a second learner.
+    if (identity.name !== name.trim()) become(name.trim());
     connect();
   };
   return (
@@ -81,7 +82,7 @@ export function NamePage() {
 }
 
 const reasons = {
-  idle: "You did nothing for a while, so your place went to the next person.",
+  idle: "You did nothing for a while, so your place was freed for someone else.",
   stopped: "Your lab stopped unexpectedly. That costs you no points.",
   failed: "Your lab could not be started. If it happens again, tell your instructor.",
 };

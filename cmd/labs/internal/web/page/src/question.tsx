@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { state } from "./connection";
+import { state, watching } from "./connection";
 import { confirmThen } from "./dialog";
 import { command } from "./messages";
 import { Aside } from "./prose";
@@ -21,7 +21,7 @@ function give(question: Question, text: string): void {
 export function QuestionCard({ question }: { question: Question }) {
   const noun = question.prediction ? "Predict" : "Question";
   return (
-    <fieldset class={isOpen(question) ? "card open" : "card"}>
+    <fieldset disabled={watching()} class={isOpen(question) ? "card open" : "card"}>
       <legend>
         <span class="eyebrow">{question.count > 1 ? `${noun} ${question.index + 1} of ${question.count}` : noun}</span>
         <Inline text={question.ask} />

@@ -1,6 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 import { CloudPanel } from "./cloud";
-import { hosted } from "./connection";
+import { watching } from "./connection";
 import { confirmThen } from "./dialog";
 import { sitAt } from "./drafts";
 import { FilesPanel } from "./files";
@@ -24,7 +24,6 @@ function SceneButtons({ scene }: { scene: Scene }) {
   const counts = scene.retry_counts
     ? "Your best attempt counts."
     : "You have seen the answers, so it is practice, and your score stands.";
-  const watching = hosted.now?.role === "watch";
   const skip = () => void command({ type: "skip", attempt: scene.attempt });
   return (
     <>
@@ -34,7 +33,7 @@ function SceneButtons({ scene }: { scene: Scene }) {
       <button
         type="button"
         class="quiet"
-        disabled={watching}
+        disabled={watching()}
         onClick={() => confirmThen("Retry the scene?", `It starts again with fresh shells and files. ${counts}`, "Retry", retry)}
       >
         Retry
@@ -42,7 +41,7 @@ function SceneButtons({ scene }: { scene: Scene }) {
       <button
         type="button"
         class="quiet"
-        disabled={watching || !scene.can_skip}
+        disabled={watching() || !scene.can_skip}
         onClick={() => confirmThen("Skip the scene?", "You keep its points so far, and can come back to it.", "Skip", skip)}
       >
         Skip
