@@ -9,6 +9,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -39,8 +40,12 @@ type Config struct {
 	ToolVersion string
 	// Runtime says how servers start: "auto" or "", "native" or "container".
 	Runtime string
-	// Sandbox confines every scene with bubblewrap, for replaying the work of others.
+	// Sandbox confines every scene with bubblewrap, for running the work of others,
+	// and every server that is not in a container.
 	Sandbox bool
+	// Hosted is Sandbox for one of many learners on a machine, where an Open with
+	// Sandbox has already worked. The bounds are tighter, and servers are always native.
+	Hosted bool
 	// ReplayLimit bounds the replay of one attempt. Zero means five minutes.
 	ReplayLimit time.Duration
 	// Progress, if set, is told about slow work during Open, such as an install.
@@ -70,14 +75,19 @@ type Runner struct {
 
 // Open finds or installs the tool and starts the backend.
 func Open(ctx context.Context, c Config) (*Runner, error) {
+	if c.Hosted {
+		c.Sandbox, c.Runtime = true, "native"
+	}
 	r := &Runner{config: c, lab: c.Lab.For(c.Target), isolated: sync.OnceValue(supervisor.CanIsolate)}
-	if c.Sandbox {
+	if c.Sandbox && !c.Hosted {
 		if err := supervisor.TrySandbox(); err != nil {
 			return nil, err
 		}
 		if err := world.TryBasics(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if c.Sandbox {
 		r.isolated = func() bool { return true }
 	}
 	go r.isolated()
@@ -92,16 +102,39 @@ func Open(ctx context.Context, c Config) (*Runner, error) {
 		return nil, err
 	}
 	b, err := startBackend(ctx, c.Target.Backend, server.Options{
-		Runtime: c.Runtime, Progress: c.report,
+		Runtime: c.Runtime, Sandbox: c.bounds(), Progress: c.report,
 		Started: func(description string) { r.servers = append(r.servers, description) },
 	})
 	if err != nil {
 		return nil, err
 	}
 	// Later servers report no progress, since the learner's screen may be up by then.
-	r.backends.options = server.Options{Runtime: c.Runtime}
+	r.backends.options = server.Options{Runtime: c.Runtime, Sandbox: c.bounds()}
 	r.backends.giveBack(c.Target.Backend, b)
 	return r, nil
+}
+
+// bounds returns those of each sandbox, or nil if there are to be none.
+func (c Config) bounds() *supervisor.Bounds {
+	switch {
+	case c.Hosted:
+		return new(supervisor.Shared())
+	case c.Sandbox:
+		return &supervisor.Bounds{}
+	}
+	return nil
+}
+
+// SandboxShows reports whether a file or folder, which need not exist yet, can be
+// read from inside a sandbox.
+func SandboxShows(path string) bool {
+	path, _ = filepath.Abs(path)
+	for {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
+			return supervisor.Shows(resolved)
+		}
+		path = filepath.Dir(path)
+	}
 }
 
 // findTool gives a lab that needs no Terraform a tool with no path.

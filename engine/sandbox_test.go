@@ -25,8 +25,12 @@ const planThenOutput = `
 
 func sandboxed(t *testing.T, backend string, limit time.Duration) *Runner {
 	t.Helper()
-	r := openRunner(t, planThenOutput, on(backend))
-	r.config.Sandbox, r.config.ReplayLimit = true, limit
+	lab := openRunner(t, planThenOutput, onLocal).config.Lab
+	r, err := Open(t.Context(), Config{Lab: lab, Target: on(backend), Sandbox: true, ReplayLimit: limit})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = r.Close() })
 	return r
 }
 

@@ -66,7 +66,7 @@ func (r *Runner) start(ctx context.Context, sceneID string, d Display, replayed 
 	s.cues.ctx, s.cues.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	config := world.Config{
 		Tool: r.tool, Bash: r.bash, Folders: spec.Copies, Watch: watchedFiles(spec), Scripts: scripts(spec, r.Target()),
-		Isolate: r.isolated(), Sandbox: r.config.Sandbox, Cols: cmp.Or(d.Cols, 100), Rows: cmp.Or(d.Rows, 30),
+		Isolate: r.isolated(), Sandbox: r.config.bounds(), Cols: cmp.Or(d.Cols, 100), Rows: cmp.Or(d.Rows, 30),
 		Observe: s.observe, Pending: func() bool { return s.cues.pending.Load() > 0 },
 		Output: func(terminal string, p []byte) {
 			if d.Output != nil && replay.IsLearners(terminal) {

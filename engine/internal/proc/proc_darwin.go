@@ -70,3 +70,6 @@ func childLister() func(int) []int {
 	}
 	return byParent(all)
 }
+
+// Preloads finds none. It is for a sandbox, which macOS does not have.
+func Preloads(int) string { return "" }

@@ -84,7 +84,10 @@ func (r *Recorder) RecordAction(e world.Event, snap world.Snapshot) {
 	case e.Secret != "":
 		r.add(labs.Action{In: e.Terminal, Type: r.hideTyped(e.Secret, snap)}, snap).typed = len(e.Secret)
 	case e.Action.Run != "":
-		r.notices.checkPaths(e.Action.Run, r.refs.fixed["home"])
+		// In a sandbox, a line sees what its replay will, and a notice would give away which paths the machine has.
+		if !r.refs.world.Sandboxed() {
+			r.notices.checkPaths(e.Action.Run, r.refs.fixed["home"])
+		}
 		r.running[e.Terminal] = r.add(e.Action, snap)
 	default:
 		r.add(e.Action, snap)

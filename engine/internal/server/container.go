@@ -45,7 +45,7 @@ func (i *image) name() (string, error) {
 }
 
 func (k kind) pull(ctx context.Context, name string, o Options) error {
-	s, err := k.newServer()
+	s, err := k.newServer(nil)
 	if err != nil {
 		return err
 	}

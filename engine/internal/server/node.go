@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 
 	"github.com/statelabs/statelabs/engine/internal/provision"
 	"github.com/statelabs/statelabs/engine/internal/supervisor"
@@ -69,18 +70,29 @@ func script(title string, find func(context.Context, func(provision.Progress)) (
 			found, err := find(ctx, progress)
 			return []provision.Tool{{Name: "node", Path: found.Node}, found.Tool}, err
 		},
-		native: func(ctx context.Context, s *Server, o Options) error {
-			found, err := find(ctx, o.Progress)
-			if err != nil {
-				return err
+		sandbox: func(programs []provision.Tool) supervisor.Sandbox {
+			node, main := programs[0].Path, programs[1].Path
+			// Its dependencies are in the outermost node_modules, or below its own package.
+			packages := strings.TrimSuffix(filepath.Dir(main), "/dist/src/blob")
+			if above, _, ok := strings.Cut(main, "/node_modules/"); ok {
+				packages = above + "/node_modules"
 			}
-			s.Description = title + " " + found.Version + ", native"
-			if s.process, err = s.run(supervisor.Command{Path: found.Node, Args: args(found.Path)}, env...); err != nil {
+			return supervisor.Sandbox{Programs: []string{node, beside(node, "lib"), packages}}
+		},
+		native: func(ctx context.Context, s *Server, programs []provision.Tool) (err error) {
+			node, main := programs[0], programs[1]
+			s.Description = title + " " + main.Version + ", native"
+			if s.process, err = s.run(supervisor.Command{Path: node.Path, Args: args(main.Path)}, env...); err != nil {
 				return err
 			}
 			return s.awaitAddress(ctx)
 		},
 	}
+}
+
+// beside returns a folder that is beside a program's own, as lib is beside bin.
+func beside(program, name string) string {
+	return filepath.Join(filepath.Dir(filepath.Dir(program)), name)
 }
 
 // answers is ready once a GET brings back a header that only the service sends.
@@ -90,7 +102,7 @@ func answers(path, header string) func(context.Context, *Server) error {
 		if err != nil {
 			return err
 		}
-		resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
+		resp, err := s.Transport().RoundTrip(req)
 		if err != nil {
 			return err
 		}

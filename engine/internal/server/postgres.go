@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -23,6 +22,8 @@ import (
 const (
 	postgresGrace = 5 * time.Second
 	nobody        = 65534
+	// postgresHome is the folder, in the server's, that has the cluster and the socket.
+	postgresHome = "pg"
 )
 
 // Postgres starts an empty cluster. Its superuser and its database are both
@@ -39,6 +40,13 @@ func postgres() kind {
 		find: func(ctx context.Context, progress func(provision.Progress)) ([]provision.Tool, error) {
 			found, err := provision.FindPostgres(ctx, progress)
 			return []provision.Tool{found}, err
+		},
+		sandbox: func(programs []provision.Tool) supervisor.Sandbox {
+			path := programs[0].Path
+			return supervisor.Sandbox{
+				Programs: []string{filepath.Dir(path), beside(path, "lib"), beside(path, "share")},
+				Scratch:  []string{postgresHome}, SharedMemory: true,
+			}
 		},
 		image: &image{
 			setting: "LABS_POSTGRES_IMAGE", pinned: "docker.io/library/postgres:17.10-alpine", port: "5432/tcp",
@@ -61,17 +69,18 @@ func postgresSettings() []string {
 	}
 }
 
-func nativePostgres(ctx context.Context, s *Server, o Options) error {
-	tool, err := provision.FindPostgres(ctx, o.Progress)
-	if err != nil {
-		return err
-	}
-	home := filepath.Join(s.dir, "pg")
+func nativePostgres(ctx context.Context, s *Server, programs []provision.Tool) error {
+	tool, home := programs[0], filepath.Join(s.dir, postgresHome)
 	data, password := filepath.Join(home, "data"), filepath.Join(home, "password")
 	s.Network, s.Address = "unix", filepath.Join(home, ".s.PGSQL.5432")
 	s.Bin, s.Description = filepath.Dir(tool.Path), "Postgres "+tool.Version+", native"
+	flags, settings := initdbFlags(), postgresSettings()
+	if s.sandboxed {
+		// The cluster is in memory there, so its log is kept short.
+		flags, settings = append(flags, "--wal-segsize=1"), append(settings, "-c", "min_wal_size=2MB", "-c", "max_wal_size=32MB")
+	}
 
-	if err := errors.Join(os.Mkdir(home, 0o700), os.WriteFile(password, []byte(s.Secret), 0o600)); err != nil {
+	if err := errors.Join(os.MkdirAll(home, 0o700), os.WriteFile(s.supervisor.Path(password), []byte(s.Secret), 0o600)); err != nil {
 		return err
 	}
 	user, err := s.postgresUser(ctx, tool.Path)
@@ -86,18 +95,18 @@ func nativePostgres(ctx context.Context, s *Server, o Options) error {
 	}
 	if err := s.finish(ctx, supervisor.Command{
 		Path: filepath.Join(s.Bin, "initdb"), User: user, StopSignal: syscall.SIGTERM, Grace: postgresGrace,
-		Args: append(initdbFlags(), "--pgdata="+data, "--username=postgres", "--pwfile="+password),
+		Args: append(flags, "--pgdata="+data, "--username=postgres", "--pwfile="+password),
 	}); err != nil {
 		return err
 	}
-	if err := os.Remove(password); err != nil {
+	if err := os.Remove(s.supervisor.Path(password)); err != nil {
 		return err
 	}
 	s.process, err = s.run(supervisor.Command{
 		Path: tool.Path, User: user, StopSignal: syscall.SIGQUIT, Grace: postgresGrace,
-		Args: append(postgresSettings(), "-D", data, "-k", home, "-p", "5432", "-c", "listen_addresses="),
+		Args: append(settings, "-D", data, "-k", home, "-p", "5432", "-c", "listen_addresses="),
 	})
-	if err == nil {
+	if err == nil && !s.sandboxed {
 		s.afterDeath = func() { removeSegment(data) }
 	}
 	return err
@@ -105,7 +114,7 @@ func nativePostgres(ctx context.Context, s *Server, o Options) error {
 
 // postgresUser finds a way for root to run Postgres, which refuses root.
 func (s *Server) postgresUser(ctx context.Context, program string) (*supervisor.User, error) {
-	if os.Geteuid() != 0 {
+	if os.Geteuid() != 0 || s.sandboxed {
 		return nil, nil
 	}
 	try := func(u *supervisor.User) error {
@@ -146,7 +155,7 @@ func removeSegment(data string) {
 // postgresReady goes as far as being asked for the password, like pg_isready.
 // A whole client would read the user's PG variables and files.
 func postgresReady(ctx context.Context, s *Server) error {
-	conn, err := new(net.Dialer).DialContext(ctx, s.Network, s.Address)
+	conn, err := s.Dial(ctx)
 	if err != nil {
 		return err
 	}

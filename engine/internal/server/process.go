@@ -37,8 +37,12 @@ type process struct {
 // run starts a command in the server's folder. One with no environment gets a
 // bare one, so that no setting of the user's can reach it.
 func (s *Server) run(c supervisor.Command, env ...string) (*process, error) {
+	home := s.dir
+	if s.sandboxed {
+		home = "/tmp"
+	}
 	if c.Env == nil {
-		c.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + s.dir, "TMPDIR=" + s.dir, "LC_ALL=C", "TZ=UTC", "TERM=dumb", "NO_COLOR=1"}
+		c.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + home, "TMPDIR=" + home, "LC_ALL=C", "TZ=UTC", "TERM=dumb", "NO_COLOR=1"}
 	}
 	c.Env = append(c.Env, env...)
 	c.Args = append([]string{c.Path}, c.Args...)

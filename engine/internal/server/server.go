@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"strings"
 	"sync"
@@ -19,15 +21,20 @@ import (
 type Options struct {
 	// Runtime is auto, native or container. Empty means auto.
 	Runtime string
+	// Sandbox, if set, puts a native server in a sandbox with these bounds. A container is never in one.
+	Sandbox *supervisor.Bounds
 	// Progress may be nil. It is called on the caller's goroutine.
 	Progress func(provision.Progress)
 	// Started may be nil. It is given a server's Description once that is ready.
 	Started func(description string)
 }
 
+// Quiet returns the options without their callbacks.
+func (o Options) Quiet() Options { return Options{Runtime: o.Runtime, Sandbox: o.Sandbox} }
+
 // Server is a server that was ready when it was returned.
 type Server struct {
-	// Network and Address are for net.Dial: tcp on 127.0.0.1, or unix.
+	// Network and Address are where it listens: tcp on 127.0.0.1, or unix.
 	Network, Address string
 	// Secret is its random password or key.
 	Secret string
@@ -38,6 +45,7 @@ type Server struct {
 
 	title      string
 	dir        string
+	sandboxed  bool
 	supervisor *supervisor.Supervisor
 	process    *process
 	// afterDeath clears up what the server leaves behind when it is killed.
@@ -45,8 +53,30 @@ type Server struct {
 	stop       sync.Once
 }
 
+// Dial connects to the server, even in a sandbox, where its address means nothing outside.
+func (s *Server) Dial(ctx context.Context) (net.Conn, error) {
+	if s.sandboxed {
+		return s.supervisor.Dial(s.Network, s.Address)
+	}
+	return new(net.Dialer).DialContext(ctx, s.Network, s.Address)
+}
+
+// Transport sends every request to the server. With no idle connection, none
+// can be closed by the server just as it is used.
+func (s *Server) Transport() *http.Transport {
+	return &http.Transport{
+		DisableCompression: true, DisableKeepAlives: true,
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return s.Dial(ctx) },
+	}
+}
+
 // Err is nil until the server ends, and then quotes the last of its log.
 func (s *Server) Err() error {
+	if s.sandboxed && s.supervisor.Ended() {
+		if why := s.supervisor.Close(); why != nil {
+			return fmt.Errorf("%s was ended: %w", s.title, why)
+		}
+	}
 	select {
 	case <-s.process.ended:
 		return fmt.Errorf("%s has stopped%s", s.title, s.process.howItEnded())
@@ -75,8 +105,10 @@ type kind struct {
 	secret string
 	// find returns the programs that native needs, and installs any that are missing.
 	find func(context.Context, func(provision.Progress)) ([]provision.Tool, error)
-	// native starts the server in s.dir.
-	native func(ctx context.Context, s *Server, o Options) error
+	// native starts the server in s.dir, with the programs that find returned.
+	native func(ctx context.Context, s *Server, programs []provision.Tool) error
+	// sandbox says what a sandbox must have for those programs to run.
+	sandbox func(programs []provision.Tool) supervisor.Sandbox
 	// image is nil for a server that only runs natively.
 	image *image
 	// ready makes one real request.
@@ -133,11 +165,20 @@ func Start(ctx context.Context, name string, o Options) (*Server, error) {
 
 func (k kind) start(ctx context.Context, o Options) (*Server, error) {
 	var s *Server
-	err := k.choose(ctx, o, func() (err error) {
-		s, err = k.launch(ctx, func(s *Server) error { return k.native(ctx, s, o) })
+	err := k.choose(ctx, o, func() error {
+		programs, err := k.find(ctx, o.Progress)
+		if err != nil {
+			return err
+		}
+		var sandbox *supervisor.Sandbox
+		if o.Sandbox != nil {
+			sandbox = new(k.sandbox(programs))
+			sandbox.Bounds = *o.Sandbox
+		}
+		s, err = k.launch(ctx, sandbox, func(s *Server) error { return k.native(ctx, s, programs) })
 		return err
 	}, func(image string) (err error) {
-		s, err = k.launch(ctx, func(s *Server) error { return k.inContainer(ctx, s, image, o) })
+		s, err = k.launch(ctx, nil, func(s *Server) error { return k.inContainer(ctx, s, image, o) })
 		return err
 	})
 	if err != nil {
@@ -188,8 +229,8 @@ func (k kind) choose(ctx context.Context, o Options, native func() error, contai
 }
 
 // launch gives begin a folder and a supervisor, and waits for what it starts.
-func (k kind) launch(ctx context.Context, begin func(*Server) error) (*Server, error) {
-	s, err := k.newServer()
+func (k kind) launch(ctx context.Context, sandbox *supervisor.Sandbox, begin func(*Server) error) (*Server, error) {
+	s, err := k.newServer(sandbox)
 	if err != nil {
 		return nil, err
 	}
@@ -202,14 +243,17 @@ func (k kind) launch(ctx context.Context, begin func(*Server) error) (*Server, e
 	return s, nil
 }
 
-func (k kind) newServer() (*Server, error) {
+func (k kind) newServer(sandbox *supervisor.Sandbox) (*Server, error) {
 	dir, err := supervisor.NameDir()
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Network: "tcp", Secret: k.secret, title: k.title, dir: dir}
-	if s.supervisor, err = supervisor.Start(supervisor.Options{Dir: dir}); err != nil {
+	s := &Server{Network: "tcp", Secret: k.secret, title: k.title, dir: dir, sandboxed: sandbox != nil}
+	if s.supervisor, err = supervisor.Start(supervisor.Options{Dir: dir, Sandbox: sandbox}); err != nil {
 		return nil, err
+	}
+	if s.sandboxed {
+		return s, nil
 	}
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, errors.Join(fmt.Errorf("%w; set TMPDIR to a folder that you can write to", err), s.supervisor.Close())

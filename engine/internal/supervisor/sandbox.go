@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -8,12 +9,17 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/statelabs/statelabs/engine/internal/proc"
 	"github.com/statelabs/statelabs/engine/internal/supervisor/parent"
 )
 
-// maxDisk is a hundred times what a scene writes.
-const maxDisk = 256 << 20
+const (
+	// maxDisk is a hundred times what a scene writes.
+	maxDisk       = 256 << 20
+	defaultMemory = 2 << 30
+)
 
 // ErrNoSandbox is wrapped by Start's error when a sandbox cannot be had.
 var ErrNoSandbox = errors.New("no sandbox can be had")
@@ -26,6 +32,18 @@ type Sandbox struct {
 	Programs []string
 	// Scratch names folders in Options.Dir that are writable, and start empty.
 	Scratch []string
+	// Bounds has by default the memory for a replay, which has a time limit of its own.
+	Bounds Bounds
+	// SharedMemory allows System V's, which Postgres needs and nothing bounds.
+	SharedMemory bool
+}
+
+// Bounds limit a sandbox's memory and processor time.
+type Bounds = parent.Bounds
+
+// Shared returns the bounds for one of many learners on a machine.
+func Shared() Bounds {
+	return Bounds{Memory: 512 << 20, CPU: parent.CPU{Burst: 20 * time.Second, Share: 0.3, Overdraft: 2 * time.Minute}}
 }
 
 // TrySandbox says why this machine allows no sandbox, if it does not.
@@ -41,24 +59,74 @@ func TrySandbox() error {
 	return s.Close()
 }
 
-// command returns the bubblewrap that runs self as a supervisor, and makes its folder.
-func (s *Sandbox) command(self, dir string) (*exec.Cmd, error) {
+func (s *Sandbox) start(self string, o Options) (*Supervisor, error) {
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
 		return nil, fmt.Errorf("%w: bwrap is not on PATH; install bubblewrap, which needs Linux", ErrNoSandbox)
 	}
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	rules, err := filter(s.SharedMemory)
+	if err != nil {
 		return nil, err
 	}
-	args := strings.Fields(`--unshare-all --unshare-user --disable-userns --as-pid-1 --new-session --cap-drop ALL
-		--uid 1000 --gid 1000 --hostname sandbox --chdir / --proc /proc --dev /dev --setenv PATH /run`)
-	scratch := func(path string, size int) { args = append(args, "--size", strconv.Itoa(size), "--tmpfs", path) }
+	defer rules.Close()
+	j, err := startJanitor(o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	args, writable, err := s.arguments(self, o.Dir)
+	if err != nil {
+		return nil, errors.Join(err, j.dismiss())
+	}
+	bounds := s.Bounds
+	bounds.Memory, bounds.Writable = cmp.Or(bounds.Memory, defaultMemory), writable
+	inside := &Supervisor{cmd: exec.Command(bwrap, args...), janitor: j}
+	inside.cmd.ExtraFiles, inside.cmd.SysProcAttr = []*os.File{rules}, attributes(false)
+	if err = inside.launch(startSandbox); err != nil {
+		_ = j.dismiss()
+	} else if err = inside.confine(bounds, o.FirstPID); err != nil {
+		err = cmp.Or(inside.Close(), err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w; %s", ErrNoSandbox, err, whyRefused(err.Error(), os.DirFS("/")))
+	}
+	return inside, nil
+}
+
+// confine finds the supervisor below its bubblewrap, and sets it up.
+func (s *Supervisor) confine(bounds Bounds, firstPID int) error {
+	if _, _, err := s.call(parent.Request{}); err != nil {
+		return err
+	}
+	below := proc.Descendants(s.pid)
+	if len(below) == 0 {
+		return errors.New("its first process is not in /proc")
+	}
+	s.pid = below[0].PID
+	if err := prepareSandbox(s.cmd.Path, s.pid, firstPID); err != nil {
+		return err
+	}
+	_, _, err := s.call(parent.Request{Setup: &parent.Setup{Bounds: &bounds}})
+	return err
+}
+
+// arguments makes the sandbox's folder, and tells bubblewrap to run self as a
+// supervisor. It also returns the folders that can be written there.
+func (s *Sandbox) arguments(self, dir string) (args, writable []string, _ error) {
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, nil, err
+	}
+	// GOGC and GOMAXPROCS keep the supervisor small. What it starts has an environment of its own.
+	args = strings.Fields(`--unshare-all --unshare-user --disable-userns --as-pid-1 --new-session --cap-drop ALL --seccomp 4
+		--uid 1000 --gid 1000 --hostname sandbox --chdir / --proc /proc --dev /dev --setenv PATH /run --setenv GOGC 25 --setenv GOMAXPROCS 1`)
+	scratch := func(path string, size int) {
+		args, writable = append(args, "--size", strconv.Itoa(size), "--tmpfs", path), append(writable, path)
+	}
 	scratch("/tmp", maxDisk/8)
 	scratch("/dev/shm", maxDisk/8)
 	args = append(args, FindSystem().arguments(append([]string{self, dir}, s.Programs...))...)
 	for _, name := range s.Scratch {
 		if err := os.MkdirAll(filepath.Join(dir, name), 0o700); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		scratch(filepath.Join(dir, name), maxDisk*3/4/len(s.Scratch))
 	}
@@ -66,10 +134,11 @@ func (s *Sandbox) command(self, dir string) (*exec.Cmd, error) {
 		"passwd": "lab:x:1000:1000::/tmp:/bin/sh\n", "group": "lab:x:1000:\n", "hosts": "127.0.0.1 localhost sandbox\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		args = append(args, "--ro-bind", filepath.Join(dir, name), "/etc/"+name)
 	}
-	args = append(args, "--symlink", self, "/run/"+parent.Name, "--remount-ro", "/dev", "--remount-ro", "/", parent.Name)
-	return exec.Command(bwrap, args...), nil
+	// With /proc read-only, no process can write to another's memory there.
+	args = append(args, "--symlink", self, "/run/"+parent.Name, "--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/", parent.Name)
+	return args, writable, nil
 }

@@ -19,7 +19,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/statelabs/statelabs/engine/internal/proc"
 	"github.com/statelabs/statelabs/engine/internal/supervisor/parent"
 )
 
@@ -39,7 +38,7 @@ type Options struct {
 	// Isolate asks for a PID namespace, so that nothing inside can see or
 	// signal a process outside.
 	Isolate bool
-	// FirstPID is where an isolated supervisor starts numbering.
+	// FirstPID is where an isolated or sandboxed supervisor starts numbering.
 	FirstPID int
 	// Sandbox, if set, takes the place of Isolate.
 	Sandbox *Sandbox
@@ -73,8 +72,8 @@ type Supervisor struct {
 	closed sync.Once
 	ending error
 	pid    int
-	// janitor removes the folder, which is read-only from inside a sandbox.
-	janitor *Supervisor
+	// janitor is nil outside a sandbox.
+	janitor *janitor
 }
 
 // Start starts a supervisor.
@@ -83,47 +82,37 @@ func Start(o Options) (*Supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Supervisor{cmd: &exec.Cmd{Path: self, Args: []string{parent.Name}}}
 	if o.Sandbox != nil {
-		if s.janitor, err = Start(Options{Dir: o.Dir}); err != nil {
-			return nil, err
-		}
-		if s.cmd, err = o.Sandbox.command(self, o.Dir); err != nil {
-			return nil, errors.Join(err, s.janitor.Close())
-		}
-		o.Dir, o.Isolate = "", false
+		return o.Sandbox.start(self, o)
 	}
-	if err := s.launch(o); err != nil {
-		if o.Sandbox != nil {
-			_ = s.janitor.Close()
-			return nil, fmt.Errorf("%w: %w; %s", ErrNoSandbox, err, whyRefused(err.Error(), os.DirFS("/")))
+	s := &Supervisor{cmd: &exec.Cmd{Path: self, Args: []string{parent.Name}, SysProcAttr: attributes(o.Isolate)}}
+	if err = s.launch((*exec.Cmd).Start); err == nil {
+		if _, _, err = s.call(parent.Request{Setup: &parent.Setup{Dir: o.Dir, Isolated: o.Isolate, FirstPID: o.FirstPID}}); err != nil {
+			err = cmp.Or(s.Close(), err)
 		}
+	}
+	if err != nil {
 		return nil, fmt.Errorf("start the supervisor: %w", err)
 	}
 	return s, nil
 }
 
-func (s *Supervisor) launch(o Options) error {
+// launch starts s.cmd with its socket as descriptor 3.
+func (s *Supervisor) launch(start func(*exec.Cmd) error) error {
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return err
 	}
 	s.conn = ours
-	s.cmd.Env, s.cmd.Dir, s.cmd.ExtraFiles = []string{}, "/", []*os.File{theirs}
-	s.cmd.Stderr, s.cmd.SysProcAttr = &s.stderr, attributes(o.Isolate)
-	err = s.cmd.Start()
+	s.cmd.Env, s.cmd.Dir, s.cmd.Stderr = []string{}, "/", &s.stderr
+	s.cmd.ExtraFiles = append([]*os.File{theirs}, s.cmd.ExtraFiles...)
+	err = start(s.cmd)
 	_ = theirs.Close()
 	if err != nil {
 		_ = ours.Close()
 		return err
 	}
 	s.pid = s.cmd.Process.Pid
-	if _, _, err := s.call(parent.Request{Setup: &parent.Setup{Dir: o.Dir, Isolated: o.Isolate, Sandboxed: o.Sandbox != nil, FirstPID: o.FirstPID}}); err != nil {
-		return cmp.Or(s.Close(), err)
-	}
-	if below := proc.Descendants(s.pid); o.Sandbox != nil && len(below) > 0 {
-		s.pid = below[0].PID
-	}
 	return nil
 }
 
@@ -144,6 +133,12 @@ func (s *Supervisor) Path(inner string) string {
 	return "/proc/" + strconv.Itoa(s.pid) + "/root" + inner
 }
 
+// Ended reports whether the supervisor has stopped answering. Close then says why.
+func (s *Supervisor) Ended() bool {
+	_, _, err := s.call(parent.Request{})
+	return err != nil
+}
+
 // Listen opens a loopback port on the supervisor's own network.
 func (s *Supervisor) Listen() (net.Listener, error) {
 	_, files, err := s.call(parent.Request{Listen: true})
@@ -155,6 +150,25 @@ func (s *Supervisor) Listen() (net.Listener, error) {
 	}
 	defer files[0].Close()
 	return net.FileListener(files[0])
+}
+
+// Dial connects to a Unix socket or a loopback port, as the supervisor sees them.
+func (s *Supervisor) Dial(network, address string) (net.Conn, error) {
+	to := parent.Endpoint{Path: address}
+	if network != "unix" {
+		_, port, _ := net.SplitHostPort(address)
+		to.Path = ""
+		to.Port, _ = strconv.Atoi(port)
+	}
+	_, files, err := s.call(parent.Request{Dial: &to})
+	if err == nil && len(files) != 1 {
+		err = errors.New("too many open files; raise ulimit -n")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("connect to %s: %w", address, err)
+	}
+	defer files[0].Close()
+	return net.FileConn(files[0])
 }
 
 // Run starts a command.
@@ -207,7 +221,7 @@ func (s *Supervisor) Close() error {
 			s.ending = errors.New(cmp.Or(said, err.Error()))
 		}
 		if s.janitor != nil {
-			s.ending = errors.Join(s.ending, s.janitor.Close())
+			s.ending = errors.Join(s.ending, s.janitor.dismiss())
 		}
 	})
 	return s.ending

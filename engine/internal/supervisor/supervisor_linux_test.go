@@ -29,7 +29,11 @@ wait`
 // TestMain doubles as the runner that the tests end in various ways.
 func TestMain(m *testing.M) {
 	if mode := os.Getenv("TEST_RUNNER"); mode != "" {
-		if err := runner(mode == "isolated"); err != nil {
+		run := func() error { return runner(mode == "isolated") }
+		if mode == "sandbox" {
+			run = sandboxRunner
+		}
+		if err := run(); err != nil {
 			fmt.Println(err)
 			os.Exit(1)
 		}

@@ -21,7 +21,7 @@ func (s *Supervisor) call(req parent.Request) (parent.Response, []*os.File, erro
 		return r, nil, err
 	}
 	// A response is one small write, so it arrives whole with its descriptors.
-	data, control := make([]byte, 64<<10), make([]byte, syscall.CmsgSpace(3*4))
+	data, control := make([]byte, 4<<10), make([]byte, syscall.CmsgSpace(3*4))
 	n, controlSize, _, _, err := s.conn.ReadMsgUnix(data, control)
 	if err == nil {
 		err = json.Unmarshal(data[:n], &r)

@@ -132,6 +132,10 @@ func (ef *effectFinder) recordEdit(under, name string, existed bool) {
 // warnOfSavesOutside notes the files outside the lab that an unrecorded program,
 // which has now ended, was given and has changed.
 func (ef *effectFinder) warnOfSavesOutside(p *process) {
+	if ef.layout.Sandboxed() {
+		// The paths name other files there, and the machine's are not the learner's to know of.
+		return
+	}
 	for name, was := range p.named {
 		if !strings.HasPrefix(name, ef.layout.dir+"/") && !lastWritten(name).Equal(was) {
 			ef.warn(OutsideFile, name)

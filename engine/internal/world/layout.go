@@ -79,7 +79,7 @@ func (l *layout) create() error {
 	if err != nil {
 		return err
 	}
-	if !l.config.Sandbox {
+	if !l.Sandboxed() {
 		if err := os.Mkdir(l.dir, 0o700); err != nil {
 			return err
 		}
@@ -168,9 +168,12 @@ func (l *layout) environment(terminal string) []string {
 			env = setVariable(env, entry)
 		}
 	}
+	// The learner's lines may use these, and must not get the grader's or the host's.
 	if l.config.Replay {
-		// The learner's lines may use these, and must not get the grader's.
 		return append(env, "USER=lab", "LOGNAME=lab", "EDITOR=vi")
+	}
+	if l.Sandboxed() {
+		return append(env, "USER=lab", "LOGNAME=lab")
 	}
 	for _, name := range []string{"USER", "LOGNAME", "EDITOR", "TZ"} {
 		if value, ok := os.LookupEnv(name); ok {

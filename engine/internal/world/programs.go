@@ -47,7 +47,7 @@ func searchPath(clients string, sandbox bool) []string {
 }
 
 func (l *layout) path() string {
-	return strings.Join(append([]string{filepath.Join(l.dir, "bin")}, searchPath(l.clients(), l.config.Sandbox)...), ":")
+	return strings.Join(append([]string{filepath.Join(l.dir, "bin")}, searchPath(l.clients(), l.Sandboxed())...), ":")
 }
 
 // Finds reports whether a world's shells would find one of the machine's programs.
@@ -137,8 +137,11 @@ func (l *layout) clients() string {
 	return ""
 }
 
+// Sandboxed reports whether the world is confined.
+func (l *layout) Sandboxed() bool { return l.config.Sandbox != nil }
+
 func (l *layout) sandbox() *supervisor.Sandbox {
-	s := &supervisor.Sandbox{Programs: []string{l.config.Bash}, Scratch: []string{"home", "tmp"}}
+	s := &supervisor.Sandbox{Programs: []string{l.config.Bash}, Scratch: []string{"home", "tmp"}, Bounds: *l.config.Sandbox}
 	if l.config.Tool.Path != "" {
 		s.Programs = append(s.Programs, l.config.Tool.Path)
 	}

@@ -122,7 +122,7 @@ func (l *layout) scriptEnvironment(text string) []string {
 	env := slices.DeleteFunc(l.environment(""), func(entry string) bool {
 		return strings.HasPrefix(entry, "PATH=") || strings.HasPrefix(entry, "LABS_") || strings.HasPrefix(entry, "ENV=")
 	})
-	path := append([]string{filepath.Dir(l.private("tool"))}, searchPath(l.clients(), l.config.Sandbox)...)
+	path := append([]string{filepath.Dir(l.private("tool"))}, searchPath(l.clients(), l.Sandboxed())...)
 	// Left to itself, git status takes the index's lock.
 	return append(env, "PATH="+strings.Join(path, ":"), "GIT_OPTIONAL_LOCKS=0", "LABS_CHECK="+text, fmt.Sprint("LABS_LIMIT=", maxScriptOutput))
 }

@@ -55,6 +55,11 @@ func (w *World) serve(conn *net.UnixConn) error {
 	if err != nil {
 		return err
 	}
+	if w.Sandboxed() {
+		if name := proc.Preloads(pid); name != "" {
+			return errors.New("the lab's own programs do not run with " + name + " set; unset it")
+		}
+	}
 	switch kind := m[0]; {
 	case kind == helper.MsgRun && len(m) >= 4:
 		return w.serveWrapper(conn, pid, m[1], strings.Split(m[2], "\x00"), m[3:])

@@ -113,7 +113,7 @@ func (w *World) superviseEditor(conn net.Conn, s *shell, pid int) error {
 
 	// The user's own VISUAL comes first, then EDITOR as the terminal has it now.
 	editor := os.Getenv("VISUAL")
-	if editor == "" || editor == helper.Editor {
+	if editor == "" || editor == helper.Editor || w.Sandboxed() {
 		editor = `eval "${EDITOR:-` + filepath.Base(cmp.Or(w.find("editor"), w.find("vi"), w.find("nano"), "vi")) + `}" '"$@"'`
 	} else {
 		editor += ` "$@"`

@@ -41,8 +41,8 @@ type Config struct {
 	Folders map[string]string
 	// Isolate gives it a PID namespace.
 	Isolate bool
-	// Sandbox confines it, for commands that are someone else's.
-	Sandbox bool
+	// Sandbox, if set, confines it within these bounds, for commands that are someone else's.
+	Sandbox *supervisor.Bounds
 	// Replay finds no effects, and puts stand-ins in the place of editors, pagers
 	// and the programs in StandIns.
 	Replay     bool
@@ -134,7 +134,7 @@ func Start(ctx context.Context, c Config) (_ *World, err error) {
 	if c.Replay {
 		options.FirstPID = firstReplayPID
 	}
-	if c.Sandbox {
+	if w.Sandboxed() {
 		options.Sandbox = w.sandbox()
 	}
 	if w.supervisor, err = supervisor.Start(options); err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -77,11 +78,17 @@ func (o classOptions) provider(ctx context.Context, streams Streams, taught []se
 
 // tryMachine installs all that the labs need, and opens each in a sandbox.
 func (o classOptions) tryMachine(ctx context.Context, streams Streams, taught []selection) error {
+	if o.host.machine.runtime.value == "container" {
+		return badInput{errors.New("a hosted learner's server runs in a sandbox, which cannot bound a container; leave out --runtime container")}
+	}
+	if err := o.checkHidden(taught); err != nil {
+		return badInput{err}
+	}
 	meter := newMeter(streams.Err)
 	defer meter.clear()
 	for _, s := range taught {
 		config := o.host.machine.config(s, meter)
-		config.Sandbox = true
+		config.Sandbox, config.Runtime = true, "native"
 		runner, err := engine.Open(ctx, config)
 		if errors.Is(err, engine.ErrNoSandbox) {
 			return fmt.Errorf("cannot host a class, since each learner would have a shell as you: %w", err)
@@ -94,6 +101,29 @@ func (o classOptions) tryMachine(ctx context.Context, streams Streams, taught []
 		}
 		if err := runner.Close(); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkHidden fails if a sandbox would show learners something private.
+func (o classOptions) checkHidden(taught []selection) error {
+	type private struct{ what, path, remedy string }
+	all := []private{
+		{"the class's folder", o.dir, "give --dir a folder elsewhere, such as in your home"},
+		{"the temporary folder", os.TempDir(), "set TMPDIR to /tmp"},
+	}
+	if o.tls.key != "" {
+		all = append(all, private{"the TLS key", o.tls.key, "move it elsewhere, such as to your home"})
+	}
+	for _, s := range taught {
+		if !s.lab.Builtin() {
+			all = append(all, private{"the lab's folder", s.folder(), "move it elsewhere, such as to your home"})
+		}
+	}
+	for _, p := range all {
+		if engine.SandboxShows(p.path) {
+			return fmt.Errorf("every learner could read %s, %s, since the sandbox shows it among the machine's programs; %s", p.what, p.path, p.remedy)
 		}
 	}
 	return nil

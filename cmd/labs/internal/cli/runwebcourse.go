@@ -157,7 +157,7 @@ func (c *webCourse) open(ctx context.Context, choice web.Choice, report func(eng
 		client.Course = s.course()
 	}
 	config := o.machine.config(s, newMeter(io.Discard))
-	config.Progress, config.Sandbox = report, c.sandbox
+	config.Progress, config.Hosted = report, c.sandbox
 	r, err := o.open(ctx, s, store, client, config)
 	if err != nil {
 		return nil, err

@@ -45,9 +45,7 @@ func Start(ctx context.Context, o server.Options) (backend.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	// With no idle connection, none can be closed by Azurite just as it is used.
-	transport := &http.Transport{DisableCompression: true, DisableKeepAlives: true}
-	return &Backend{azurite: azurite, transport: transport, sas: signature(azurite.Secret), authority: authority}, nil
+	return &Backend{azurite: azurite, transport: azurite.Transport(), sas: signature(azurite.Secret), authority: authority}, nil
 }
 
 // Reset implements backend.Backend.

@@ -79,17 +79,13 @@ func (b *Backend) prepare(ctx context.Context) error {
 	return err
 }
 
-func (b *Backend) dial(ctx context.Context) (net.Conn, error) {
-	return new(net.Dialer).DialContext(ctx, b.postgres.Network, b.postgres.Address)
-}
-
 func (b *Backend) connect(ctx context.Context, user, password, database string) (*pgx.Conn, error) {
 	config, err := plainConfig()
 	if err != nil {
 		return nil, err
 	}
 	config.User, config.Password, config.Database = user, password, database
-	config.DialFunc = func(ctx context.Context, _, _ string) (net.Conn, error) { return b.dial(ctx) }
+	config.DialFunc = func(ctx context.Context, _, _ string) (net.Conn, error) { return b.postgres.Dial(ctx) }
 	return pgx.ConnectConfig(ctx, config)
 }
 
@@ -121,7 +117,7 @@ func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access,
 		return backend.Access{}, err
 	}
 	b.Watch = backend.NewWatch(site, b.ask)
-	b.relay = newRelay(site, b.Watch, b.dial)
+	b.relay = newRelay(site, b.Watch, b.postgres.Dial)
 	over := make(chan struct{})
 	go func(r *relay) {
 		defer close(over)

@@ -36,7 +36,7 @@ type Backend struct {
 // Start returns a backend, which starts a server only for a state with a table.
 // It reports no progress then, since the learner's screen may be up.
 func Start(_ context.Context, o server.Options) (backend.Backend, error) {
-	return &Backend{options: server.Options{Runtime: o.Runtime}}, nil
+	return &Backend{options: o.Quiet()}, nil
 }
 
 // account is one scene's AWS account.
@@ -99,7 +99,7 @@ func (b *Backend) resetTable(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		b.table = &table{dynalite, &http.Transport{DisableCompression: true, DisableKeepAlives: true}}
+		b.table = &table{dynalite, dynalite.Transport()}
 	}
 	return b.table.empty(ctx)
 }

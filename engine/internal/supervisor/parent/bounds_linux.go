@@ -3,32 +3,39 @@ package parent
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
-	"runtime"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/statelabs/statelabs/engine/internal/proc"
 )
 
 const (
-	// A scene needs a dozen processes, and the memory of three Terraforms.
+	// A scene needs a dozen processes, and a terminal or two for each.
 	maxProcesses = 256
-	maxMemory    = 2 << 30
-
-	censusInterval = 50 * time.Millisecond
+	maxTerminals = 128
 	// maxThreads leaves each of many Go programs its dozen.
-	maxThreads = 8 * maxProcesses
-	// spentPIDs are used up at the start, so that the 9 of a mistyped `kill 9`
-	// names no process, just as it named none for the learner.
-	spentPIDs = 64
+	maxThreads     = 8 * maxProcesses
+	maxDescriptors = 1024
+	// maxFiles is needed because an empty file takes the kernel's memory, and none of a tmpfs's size.
+	maxFiles = 50_000
+
+	// The time between two censuses doubles while nothing runs.
+	busyInterval = 50 * time.Millisecond
+	idleInterval = 400 * time.Millisecond
 )
 
 // bound runs in a sandbox's first process, and limits all that follow.
-func bound() error {
-	for resource, limit := range map[int]uint64{unix.RLIMIT_NPROC: maxThreads, unix.RLIMIT_CORE: 0} {
+func bound(b Bounds) error {
+	for resource, limit := range map[int]uint64{
+		unix.RLIMIT_NPROC: maxThreads, unix.RLIMIT_NOFILE: maxDescriptors, unix.RLIMIT_CORE: 0,
+		// With these, a process that has been slowed cannot raise its priority again.
+		unix.RLIMIT_NICE: 0, unix.RLIMIT_RTPRIO: 0,
+	} {
 		var now unix.Rlimit
 		err := unix.Getrlimit(resource, &now)
 		limit = min(limit, now.Max)
@@ -36,49 +43,98 @@ func bound() error {
 			return fmt.Errorf("set a limit: %w", err)
 		}
 	}
-	for range spentPIDs {
-		spent := make(chan struct{})
-		// A thread has a pid, and one that is locked ends with its goroutine.
-		go func() { runtime.LockOSThread(); close(spent) }()
-		<-spent
+	// Whoever started labs may have left files open, and bubblewrap passes them on.
+	open, err := os.ReadDir("/proc/self/fd")
+	if err != nil {
+		return err
+	}
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > runner {
+			syscall.CloseOnExec(fd)
+		}
+	}
+	// This keeps the others out of its memory and descriptors in /proc.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return fmt.Errorf("protect the supervisor: %w", err)
 	}
 	go func() {
-		// The kernel's limit on processes does not bind root, and it has none
-		// on their total memory short of a cgroup.
-		for range time.Tick(censusInterval) {
-			if excess := census(); excess != "" {
-				_ = syscall.Kill(-1, syscall.SIGKILL)
-				fmt.Fprintln(os.Stderr, excess)
-				syscall.Exit(1)
-			}
-		}
+		fmt.Fprintln(os.Stderr, watch(b))
+		// The kernel kills the rest of the namespace.
+		syscall.Exit(1)
 	}()
 	return nil
 }
 
-// census says which bound the sandbox has passed, if any.
-func census() string {
-	entries, _ := os.ReadDir("/proc")
-	var pids []string
-	for _, e := range entries {
-		if name := e.Name(); name[0] >= '1' && name[0] <= '9' {
-			pids = append(pids, name)
+// watch returns once the sandbox has passed a bound, and says which. The
+// kernel's limit on processes does not bind root, and it has none on their total
+// memory or CPU time short of a cgroup.
+func watch(b Bounds) error {
+	cpu := budget{CPU: b.CPU, left: b.CPU.Burst, at: time.Now()}
+	var before map[int]time.Duration
+	for interval := busyInterval; ; time.Sleep(interval) {
+		pids := proc.All()
+		switch {
+		case len(pids) == 0:
+			return errors.New("its processes could not be counted")
+		case len(pids) > maxProcesses:
+			return fmt.Errorf("it had more than %d processes at once", maxProcesses)
+		}
+		clocks := map[int]time.Duration{}
+		for _, pid := range pids {
+			if pid != 1 {
+				clocks[pid] = proc.Ran(pid)
+			}
+		}
+		if maps.Equal(clocks, before) {
+			interval = min(2*interval, idleInterval)
+			continue
+		}
+		before, interval = clocks, busyInterval
+		if err := census(b, clocks, &cpu); err != nil {
+			return err
 		}
 	}
-	if len(pids) > maxProcesses {
-		return fmt.Sprintf("more than %d processes", maxProcesses)
+}
+
+// census is given each process's time on a CPU, and says which bound they have passed, if any.
+func census(b Bounds, clocks map[int]time.Duration, cpu *budget) error {
+	memory, threads, ran := int64(0), 0, proc.Use(1).ChildrenRan
+	for pid, clock := range clocks {
+		u := proc.Use(pid)
+		memory, threads, ran = memory+u.Memory, threads+u.Threads, ran+clock+u.ChildrenRan
 	}
-	pages := 0
-	for _, pid := range pids {
-		statm, _ := os.ReadFile("/proc/" + pid + "/statm")
-		if fields := strings.Fields(string(statm)); len(fields) > 2 {
-			resident, _ := strconv.Atoi(fields[1])
-			shared, _ := strconv.Atoi(fields[2])
-			pages += resident - shared
+	terminals, _ := os.ReadDir("/dev/pts")
+	switch {
+	case memory > b.Memory && b.Memory%(1<<30) == 0:
+		return fmt.Errorf("it used more than %d GB of memory", b.Memory>>30)
+	case memory > b.Memory:
+		return fmt.Errorf("it used more than %d MB of memory", b.Memory>>20)
+	case threads > maxThreads:
+		return fmt.Errorf("it had more than %d threads at once", maxThreads)
+	case len(terminals) > maxTerminals:
+		return fmt.Errorf("it had more than %d terminals open", maxTerminals)
+	case countFiles(b.Writable) > maxFiles:
+		return fmt.Errorf("it made more than %d files", maxFiles)
+	case b.CPU == CPU{}:
+		return nil
+	}
+	switch left := cpu.spend(ran, time.Now()); {
+	case left < -b.CPU.Overdraft:
+		return errors.New("it kept a processor busy for too long, as an endless loop does")
+	case left < 0:
+		for pid := range clocks {
+			slow(pid)
 		}
 	}
-	if pages*os.Getpagesize() > maxMemory {
-		return fmt.Sprintf("more than %d GB of memory", maxMemory>>30)
+	return nil
+}
+
+func countFiles(mounts []string) (files uint64) {
+	for _, path := range mounts {
+		var disk unix.Statfs_t
+		if unix.Statfs(path, &disk) == nil {
+			files += disk.Files - disk.Ffree
+		}
 	}
-	return ""
+	return files
 }

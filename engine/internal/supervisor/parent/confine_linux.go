@@ -11,8 +11,8 @@ import (
 
 // confine runs in the supervisor before it starts anything.
 func confine(o Setup) error {
-	if o.Sandboxed && os.Getpid() == 1 {
-		return bound()
+	if o.Bounds != nil && os.Getpid() == 1 {
+		return bound(*o.Bounds)
 	}
 	if !o.Isolated {
 		return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

@@ -15,15 +15,22 @@ import (
 // socket at descriptor 3.
 const Name = "labs-supervisor"
 
-// Request has one field set.
+// Request has one field set, or none to learn that the supervisor has started.
 type Request struct {
 	Setup  *Setup
 	Start  *Command
 	Listen bool
+	Dial   *Endpoint
+}
+
+// Endpoint is a Unix socket's path, or else a port on loopback.
+type Endpoint struct {
+	Path string
+	Port int
 }
 
 // Response comes with descriptors: for Start, a pipe that gets the wait status
-// and the two ends of a PTY, and for Listen, the socket.
+// and the two ends of a PTY, and for Listen and Dial, the socket.
 type Response struct {
 	PID   int
 	Error string
@@ -33,10 +40,29 @@ type Response struct {
 type Setup struct {
 	// Dir is removed at the end.
 	Dir string
-	// Isolated and Sandboxed say which namespaces it was started in.
-	Isolated, Sandboxed bool
+	// Isolated is set if it was started in a PID namespace, and Bounds if in a sandbox.
+	Isolated bool
+	Bounds   *Bounds
 	// FirstPID is where it starts numbering, if it is isolated.
 	FirstPID int
+}
+
+// Bounds are those of a sandbox's limits that vary.
+type Bounds struct {
+	// Memory is in bytes.
+	Memory int64
+	CPU    CPU
+	// Writable lists the file systems whose files are counted.
+	Writable []string
+}
+
+// CPU is a budget of processor time. The zero value is no limit.
+type CPU struct {
+	// Burst can be spent at once, and is earned back at Share of a core. Past it, the sandbox is slowed.
+	Burst time.Duration
+	Share float64
+	// Overdraft is how much more it can spend before it is ended.
+	Overdraft time.Duration
 }
 
 // Command describes a process to start.

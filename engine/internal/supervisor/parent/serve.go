@@ -80,6 +80,8 @@ func (s *server) answer(req Request) {
 		}
 	case req.Listen:
 		files, err = listen()
+	case req.Dial != nil:
+		files, err = dial(*req.Dial)
 	case req.Start != nil:
 		r.PID, files, err = s.start(*req.Start)
 	}
@@ -102,18 +104,6 @@ func (s *server) answer(req Request) {
 	}
 	data, _ := json.Marshal(r)
 	_ = syscall.Sendmsg(runner, data, rights, nil, 0)
-}
-
-func listen() ([]*os.File, error) {
-	fd, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, err
-	}
-	socket := []*os.File{os.NewFile(uintptr(fd), "socket")}
-	if err := syscall.Bind(fd, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}); err != nil {
-		return socket, err
-	}
-	return socket, syscall.Listen(fd, syscall.SOMAXCONN)
 }
 
 func (s *server) start(c Command) (int, []*os.File, error) {
@@ -194,7 +184,7 @@ func (s *server) end() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for {
-		if os.Getpid() == 1 && (s.setup.Isolated || s.setup.Sandboxed) {
+		if os.Getpid() == 1 && (s.setup.Isolated || s.setup.Bounds != nil) {
 			_ = syscall.Kill(-1, syscall.SIGKILL) // all of the namespace, at once
 		} else {
 			for _, p := range proc.Descendants(os.Getpid()) {

@@ -1,0 +1,13 @@
+package supervisor
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+)
+
+func filter(bool) (*os.File, error) { return nil, fmt.Errorf("%w: it needs Linux", ErrNoSandbox) }
+
+func startSandbox(*exec.Cmd) error { return ErrNoSandbox }
+
+func prepareSandbox(string, int, int) error { return ErrNoSandbox }
