@@ -38,14 +38,15 @@ func TestOneLearnersExcessLeavesAnothersSceneAlone(t *testing.T) {
 	wantOutput(t, ada, "cat ~/mine", "kept")
 
 	// Eve's busy loop and flood go on while Ada plays.
-	eve.Enter("B", "until [[ $(chrt -p $$) == *IDLE* ]]; do :; done; echo slowed $((6*7)); timeout 60 yes")
-	eve.See("B", "slowed 42|(y\r\n){100}")
+	eve.Enter("B", "timeout 120 sh -c 'while :; do :; done' & timeout 120 yes flood")
+	eve.See("B", `(flood\s+){20}`)
 	if score := ada.Finish(scenes[0]).Score; score.Points == 0 {
 		t.Errorf("Ada's score is %+v", score)
 	}
-	wantOutput(t, ada, "chrt -p $$", "SCHED_OTHER")
+	flooded := eve.View("the page", func(*play.View) bool { return true }).Scene.Attempt
 	eve.Do(hosttest.Request{Type: "retry"})
-	wantOutput(t, eve, "chrt -p $$", "SCHED_OTHER")
+	eve.View("a new attempt", func(v *play.View) bool { return v.Scene.Attempt != flooded })
+	wantOutput(t, eve, "terraform plan -no-color", "No changes")
 }
 
 func TestEachLearnersServerIsInASandboxOfItsOwn(t *testing.T) {
@@ -100,7 +101,6 @@ func TestEverydayProgramsWorkForAHostedLearner(t *testing.T) {
 		}
 	}
 	wantOutput(t, l, "cat note", "from vi")
-	wantOutput(t, l, `ci --help`, "ci ")
 	if shown(t, "aws") {
 		wantOutput(t, l, "aws s3 ls --recursive s3://tfstate", "tfstate")
 	}
@@ -113,4 +113,9 @@ func TestEverydayProgramsWorkForAHostedLearner(t *testing.T) {
 	if v := l.View("the page", func(*play.View) bool { return true }); v.Scene.Phase != play.Playing {
 		t.Errorf("the scene is %s: %s", v.Scene.Phase, v.Scene.Why)
 	}
+}
+
+func TestAHostedLearnerRehearsesAPipeline(t *testing.T) {
+	l := hosttest.Start(t, binary, t.TempDir(), "pipeline").Join(t, "Ada")
+	wantOutput(t, l, "ci pushes", "run 1 succeeded")
 }
