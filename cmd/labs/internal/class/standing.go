@@ -22,7 +22,7 @@ type Course struct {
 	labs.Target
 }
 
-// Standing is where a learner is, as their own machine reports it. It is unverified.
+// Standing is where a learner is, as their own machine or the class's host reports it.
 type Standing struct {
 	// Scene and Step are IDs. Both are empty in the debrief, and Step is at the
 	// end of a scene.
@@ -34,9 +34,13 @@ type Standing struct {
 	// Complete counts the finished scenes, of Scenes.
 	Complete int `json:"complete"`
 	Scenes   int `json:"scenes"`
+	// Drawn lists the learner's scenes, in a lab that draws them.
+	Drawn []string `json:"drawn,omitempty"`
 
 	// Missing holds what the step still needs.
 	Missing []Need `json:"missing,omitempty"`
+	// Passed is set while the learner reads about a step that needs nothing more.
+	Passed bool `json:"passed,omitempty"`
 	// Failed is why the attempt cannot go on.
 	Failed string `json:"failed,omitempty"`
 	Hints  int    `json:"hints,omitempty"`
@@ -75,6 +79,7 @@ func (s Standing) Tidy() Standing {
 	s.Scene, s.Step, s.Failed = Line(s.Scene), Line(s.Step), Line(s.Failed)
 	s.Max, s.Scenes, s.Hints = max(s.Max, 0), max(s.Scenes, 0), max(s.Hints, 0)
 	s.Points, s.Complete = min(max(s.Points, 0), s.Max), min(max(s.Complete, 0), s.Scenes)
+	s.Drawn = tidy(s.Drawn, maxList, Line)
 	s.Missing = tidy(s.Missing, maxMissing, func(n Need) Need { return Need{Line(n.Label), Line(n.Detail)} })
 	s.Commands = tidy(s.Commands, MaxCommands, func(c Command) Command {
 		return Command{Line(c.Terminal), Line(c.Line), Line(c.Outcome)}

@@ -82,10 +82,14 @@ func (p *Play) describeClass() *Class {
 	return c
 }
 
-// Scored returns a standing with the score and the predictions of a card.
+// Scored returns a standing with the score, the draw and the predictions of a card.
 func Scored(s class.Standing, card *progress.Card) class.Standing {
 	score := card.Score()
 	s.Points, s.Max, s.Complete, s.Scenes, s.Predictions = score.Points, score.Max, score.Complete, score.Scenes, nil
+	// Until the draw is made, a card has all of the lab's scenes.
+	if lab := card.Lab(); len(lab.Scenes) <= lab.Draw {
+		s.Drawn = lab.SceneIDs()
+	}
 	for _, scene := range card.Lab().Scenes {
 		for _, q := range card.Scene(scene.ID).Past().Predictions {
 			if q.Given != "" {
@@ -136,6 +140,7 @@ func (p *Play) standing() class.Standing {
 	}
 	if _, status, ok := a.step(); ok {
 		s.Hints, s.Shown, s.Missing = status.Hints, status.Shown, a.needs(status)
+		s.Passed = a.canGoOn()
 	}
 	commands := ownCommands(a.status.Commands)
 	for _, c := range commands[max(0, len(commands)-class.MaxCommands):] {
@@ -155,12 +160,16 @@ func (a *attempt) needs(status engine.StepStatus) []class.Need {
 			needs = append(needs, class.Need{Label: c.Label, Detail: c.Missing})
 		}
 	}
-	if q, open := a.open(); open && status.Observed {
+	switch q, open := a.open(); {
+	case !open:
+	case status.Observed:
 		need := class.Need{Label: q.Ask}
 		if wrong := status.Questions[a.question].Given; wrong != "" {
 			need.Detail = "answered “" + wrong + "”"
 		}
 		needs = append(needs, need)
+	case len(needs) == 0:
+		needs = append(needs, class.Need{Label: q.Ask})
 	}
 	return needs
 }

@@ -50,13 +50,25 @@ func Open(dir string, accepted []*labs.Lab, log io.Writer) (*Board, error) {
 		return nil, err
 	}
 	for _, e := range saved {
+		// The host reports again for whoever has a lab open.
+		e.Left = e.Left || e.Hosting != nil
 		b.learners[e.ID] = newLearner(e)
 	}
 	return b, nil
 }
 
-// Close lets another board use the folder.
-func (b *Board) Close() { b.folder.close() }
+// Close stores when each learner was last heard from, and lets another board use the folder.
+func (b *Board) Close() {
+	for _, p := range b.everyone() {
+		l := b.find(p.ID)
+		l.writing.Lock()
+		if l.storedSeenLag(l.entry) > 0 {
+			_ = b.store(l) // It logs the failure.
+		}
+		l.writing.Unlock()
+	}
+	b.folder.close()
+}
 
 // Code returns what learners join with.
 func (b *Board) Code() class.Code { return b.record.Code }

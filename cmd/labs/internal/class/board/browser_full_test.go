@@ -70,6 +70,24 @@ func predictionsOf(scene labs.Scene) (all []labs.Question) {
 	return all
 }
 
+const (
+	rows     = `document.querySelectorAll('#rows tr').length`
+	text     = `document.body.innerText`
+	fits     = `document.documentElement.scrollHeight <= innerHeight`
+	nameless = `!/Ada|Berg|onerror/.test(document.documentElement.outerHTML)`
+)
+
+// chromium returns a context in which tabs can be opened. It reaches only loopback.
+func chromium(t *testing.T) context.Context {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	t.Cleanup(cancel)
+	// Chromium's own sandbox does not start as root.
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox, chromedp.IgnoreCertErrors,
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
+	t.Cleanup(cancel)
+	return ctx
+}
+
 type tab struct {
 	t   *testing.T
 	ctx context.Context
@@ -102,6 +120,9 @@ func (b tab) until(script string) {
 func (b tab) look(name string, width, height int64) {
 	b.t.Helper()
 	must(b.t, chromedp.Do(b.ctx, chromedp.EmulateViewport(width, height)))
+	// A page hears of its new size just before it draws a frame.
+	_, err := chromedp.Run(b.ctx, chromedp.Evaluate[float64]("new Promise(requestAnimationFrame)", chromedp.EvalAwaitPromise))
+	must(b.t, err)
 	b.expect(`document.documentElement.scrollWidth <= innerWidth`)
 	picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 	must(b.t, err)
@@ -128,13 +149,7 @@ func TestPagesInChromiumBehindATLSProxy(t *testing.T) {
 	defer proxy.Close()
 	base := proxy.URL + "/some/class/"
 
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
-	defer cancel()
-	// Chromium's own sandbox does not start as root.
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox, chromedp.IgnoreCertErrors,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
-	defer cancel()
-	ctx, cancel = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
+	ctx, cancel := chromedp.NewContext(chromium(t), chromedp.WithListener(func(event any) {
 		if e, ok := event.(*network.EventRequestWillBeSent); ok {
 			mu.Lock()
 			defer mu.Unlock()
@@ -146,12 +161,6 @@ func TestPagesInChromiumBehindATLSProxy(t *testing.T) {
 	open := func(page string) {
 		must(t, chromedp.Do(ctx, chromedp.Navigate("about:blank"), chromedp.Navigate(base+page)))
 	}
-	const (
-		rows     = `document.querySelectorAll('#rows tr').length`
-		text     = `document.body.innerText`
-		fits     = `document.documentElement.scrollHeight <= innerHeight`
-		nameless = `!/Ada|Berg|onerror/.test(document.documentElement.outerHTML)`
-	)
 	instructor, projector := r.Pages()
 
 	open("")
@@ -192,7 +201,7 @@ func TestPagesInChromiumBehindATLSProxy(t *testing.T) {
 	b.is(`document.querySelector('[data-lower]').click()`)
 	b.until(rows + "== 2")
 
-	r.fill(300, class.Course{Lab: "on-call", Target: labs.Target{Backend: "s3", Tool: "terraform"}})
+	r.fill(300, onCall)
 	open(projector)
 	b.until(text + `.includes('Ticket')`)
 	b.look("projector-drill", 1024, 768)

@@ -39,7 +39,7 @@ type entry struct {
 	times
 }
 
-// times are by the board's clock. They are saved only when something else changes.
+// times are by the board's clock. A change in them alone is saved only after maxSeenLag.
 type times struct {
 	Seen      time.Time `json:"seen"`
 	StepSince time.Time `json:"step_since"`
@@ -52,13 +52,25 @@ type seat struct {
 	Standing  class.Standing `json:"standing"`
 	Collected bool           `json:"collected,omitempty"`
 	Receipt   receipt        `json:"receipt,omitzero"`
-	// Hosted is the digest of the file as the host last left it.
+	// Hosted is the digest of the file as the host last left it, if all of it is the host's.
 	Hosted string `json:"hosted,omitempty"`
 }
 
 func (e entry) current() seat { return e.Seats[len(e.Seats)-1] }
 
 func (e entry) handUp() bool { return e.Hand != "" && e.Hand != e.Lowered && !e.Left }
+
+// finished returns the IDs of the labs that the learner has finished.
+func (e entry) finished() []string {
+	var ids []string
+	for _, s := range e.Seats {
+		if s.Standing.Finished() {
+			ids = append(ids, s.Lab)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
 
 func (e entry) seat(c class.Course) seat {
 	if i := slices.IndexFunc(e.Seats, func(s seat) bool { return s.Course == c }); i >= 0 {

@@ -22,6 +22,7 @@ var (
 	local   = labs.Target{Backend: "local", Tool: "terraform"}
 	locking = class.Course{Lab: "locking", Target: local}
 	drill   = class.Course{Lab: "drill", Target: local}
+	onCall  = class.Course{Lab: "on-call", Target: labs.Target{Backend: "s3", Tool: "terraform"}}
 )
 
 func must(t testing.TB, err error) {

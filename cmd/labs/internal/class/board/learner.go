@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/class"
 	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
@@ -14,6 +15,10 @@ import (
 
 // MaxLearners is the most that one class can have.
 const MaxLearners = 1000
+
+// maxSeenLag is how far the stored time of a learner's last report may fall
+// behind. Storing every heartbeat would keep the disk busy.
+const maxSeenLag = time.Minute
 
 // refusal is an error to tell a learner, with its HTTP status.
 type refusal struct {
@@ -24,13 +29,15 @@ type refusal struct {
 var errCannotSave = refusal{http.StatusInsufficientStorage, errors.New("the board cannot write to its folder; tell your instructor")}
 
 type learner struct {
-	// writing is held for the whole of a change, and guards the next three.
+	// writing is held for the whole of a change, and guards the next four.
 	writing sync.Mutex
 	runs    runs
 	// senders holds the run that last sent a submission for each course.
 	senders map[class.Course]*run
 	// unsaved is set while the entry on disk is out of date.
 	unsaved bool
+	// storedSeen is the Seen of the entry on disk.
+	storedSeen time.Time
 
 	// Changing these two needs the board's lock as well.
 	entry entry
@@ -38,7 +45,17 @@ type learner struct {
 	heard bool
 }
 
-func newLearner(e entry) *learner { return &learner{entry: e, senders: map[class.Course]*run{}} }
+func newLearner(e entry) *learner {
+	return &learner{entry: e, senders: map[class.Course]*run{}, storedSeen: e.Seen}
+}
+
+// storedSeenLag is zero for a hosted learner, who is never shown as offline.
+func (l *learner) storedSeenLag(e entry) time.Duration {
+	if e.Hosting != nil {
+		return 0
+	}
+	return e.Seen.Sub(l.storedSeen)
+}
 
 // presence is a learner at one moment.
 type presence struct {
@@ -103,7 +120,8 @@ func (b *Board) take(id string, r class.Report, hosting *Hosting) (class.Reply, 
 	file, s := l.entry.file(r.Course), l.entry.seat(r.Course)
 	held, _ := b.folder.read(file)
 	if fresh {
-		if sent := class.Digest([]byte(r.Submission)); sent != "" && sent != s.Receipt.holds(held) {
+		sent, before := class.Digest([]byte(r.Submission)), class.Digest(held)
+		if sent != "" && sent != s.Receipt.holds(held) {
 			var written []byte
 			if written, err = b.collect(file, held, r, o, l.senders[r.Course] == from); err == nil {
 				held, s.Receipt, l.senders[r.Course] = written, receipt{}, from
@@ -112,8 +130,10 @@ func (b *Board) take(id string, r class.Report, hosting *Hosting) (class.Reply, 
 				}
 			}
 		}
-		if s.Collected = len(held) > 0; hosting != nil && r.Submission != "" && err == nil {
-			s.Hosted = class.Digest(held)
+		s.Collected = len(held) > 0
+		// A merge keeps attempts from the earlier file, which someone may have edited.
+		if after := class.Digest(held); hosting != nil && (after == sent && sent != "" || before == s.Hosted) {
+			s.Hosted = after
 		}
 		next := l.entry.withSeat(s.after(from)).showing(cmp.Or(l.runs.shown(now), from))
 		next.Seen, next.Hosting = now, hosting
@@ -129,16 +149,22 @@ func (b *Board) change(l *learner, next entry, heard bool) error {
 	l.entry, l.heard = next, l.heard || heard
 	b.mu.Unlock()
 
-	if before.times = next.times; !l.unsaved && reflect.DeepEqual(before, next) {
+	if before.times = next.times; !l.unsaved && reflect.DeepEqual(before, next) && l.storedSeenLag(next) < maxSeenLag {
 		return nil
 	}
-	err := b.folder.save(entryFile(next.ID), next)
+	return b.store(l)
+}
+
+// store writes a learner's entry. The caller holds l.writing.
+func (b *Board) store(l *learner) error {
+	err := b.folder.save(entryFile(l.entry.ID), l.entry)
 	if err != nil || l.unsaved {
 		b.wrote(err)
 	}
 	if l.unsaved = err != nil; l.unsaved {
 		return errCannotSave
 	}
+	l.storedSeen = l.entry.Seen
 	return nil
 }
 

@@ -38,6 +38,9 @@ type overview struct {
 	Finished int    `json:"finished"`
 	Offline  int    `json:"offline"`
 	Rooms    []room `json:"rooms"`
+	// Link and QR are set in a hosted class.
+	Link string `json:"link,omitempty"`
+	QR   string `json:"qr,omitempty"`
 }
 
 // room counts the learners who have played one lab on one target.
@@ -66,6 +69,7 @@ type stepCount struct {
 // spread is how one prediction was answered.
 type spread struct {
 	Scene   string `json:"scene"`
+	Step    string `json:"step"`
 	Ask     string `json:"ask"`
 	Total   int    `json:"total"`
 	Answers []bar  `json:"answers"`
@@ -78,14 +82,16 @@ type bar struct {
 	Measured bool `json:"measured,omitempty"`
 }
 
+// offline is false for a hosted learner, whose reports cross no network.
 func (p presence) offline(now time.Time) bool {
-	return !p.Left && (!p.heard || now.Sub(p.Seen) > offlineAfter)
+	return p.Hosting == nil && !p.Left && (!p.heard || now.Sub(p.Seen) > offlineAfter)
 }
 
-// stuck is false for whoever is offline, since they may have moved on.
+// stuck is false for whoever is offline, since they may have moved on, and for
+// whoever lacks nothing on their step.
 func (p presence) stuck(now time.Time) bool {
 	s := p.current().Standing
-	return !p.Left && !p.offline(now) && (s.Failed != "" || s.Step != "" && now.Sub(p.StepSince) >= stuckAfter)
+	return !p.Left && !p.offline(now) && (s.Failed != "" || len(s.Missing) > 0 && now.Sub(p.StepSince) >= stuckAfter)
 }
 
 func one(counts bool) int {
@@ -95,23 +101,23 @@ func one(counts bool) int {
 	return 0
 }
 
-func (b *Board) overview(everyone []presence, invitations []Invitation, to audience) overview {
+func (b *Board) overview(everyone []presence, in entrance, to audience) overview {
 	now := b.now()
-	v := overview{Learners: len(everyone), Rooms: []room{}}
+	v := overview{Learners: len(everyone), Rooms: []room{}, Link: in.link, QR: in.qr}
 	played := map[class.Course]bool{}
 	for _, p := range everyone {
 		v.Hands += one(p.handUp())
 		v.Stuck += one(p.stuck(now))
-		v.Finished += one(p.current().Standing.Finished())
+		v.Finished += one(len(p.finished()) > 0)
 		v.Offline += one(p.offline(now))
 		for _, s := range p.Seats {
 			played[s.Course] = true
 		}
 	}
-	for _, invited := range invitations {
+	for _, invited := range in.invitations {
 		delete(played, invited.Course)
 	}
-	all := slices.Clone(invitations)
+	all := slices.Clone(in.invitations)
 	for _, c := range slices.SortedFunc(maps.Keys(played), func(a, b class.Course) int {
 		return cmp.Or(cmp.Compare(a.Lab, b.Lab), cmp.Compare(a.Backend, b.Backend), cmp.Compare(a.Tool, b.Tool))
 	}) {
@@ -120,6 +126,7 @@ func (b *Board) overview(everyone []presence, invitations []Invitation, to audie
 	for _, invited := range all {
 		// An earlier run of the board may have had labs that this one lacks.
 		if o, err := b.outlines.of(invited.Course); err == nil {
+			invited.Line = cmp.Or(invited.Line, in.line(o.lab, invited.Target))
 			v.Rooms = append(v.Rooms, o.room(invited, everyone, now, to))
 		}
 	}
@@ -147,7 +154,7 @@ func (o *outline) room(invited Invitation, everyone []presence, now time.Time, t
 			stuck[at] += one(p.stuck(now))
 		}
 	}
-	for _, scene := range o.lab.Scenes {
+	for _, scene := range o.scenesInPlay(invited.Course, everyone) {
 		counts := sceneCount{Title: o.lesson.Scene(scene.ID).Title}
 		// In a drill, even the title of a later step may tell what the cause is.
 		secret := scene.Blind && to == forProjector
@@ -159,13 +166,44 @@ func (o *outline) room(invited Invitation, everyone []presence, now time.Time, t
 			counts.Steps = append(counts.Steps, stepCount{title, here[at], stuck[at]})
 			for _, q := range step.Predictions {
 				if guesses := made[place{scene.ID, q.ID}]; len(guesses) > 0 && !secret {
-					r.Predictions = append(r.Predictions, spread{counts.Title, q.Ask, len(guesses), bars(q, guesses, to)})
+					r.Predictions = append(r.Predictions, spread{counts.Title, title, q.Ask, len(guesses), bars(q, guesses, to)})
 				}
 			}
 		}
 		r.Scenes = append(r.Scenes, counts)
 	}
 	return r
+}
+
+// scenesInPlay returns a lab's scenes or, if it draws them, those that anyone has
+// drawn, in the order of the draw.
+func (o *outline) scenesInPlay(c class.Course, everyone []presence) []labs.Scene {
+	if o.lab.Draw == 0 {
+		return o.lab.Scenes
+	}
+	turn := map[string]int{}
+	note := func(scene string, n int) {
+		if known, ok := turn[scene]; !ok || n < known {
+			turn[scene] = n
+		}
+	}
+	for _, p := range everyone {
+		s := p.seat(c).Standing
+		for n, scene := range s.Drawn {
+			note(scene, n)
+		}
+		// An older labs does not report its draw.
+		note(s.Scene, o.lab.Draw)
+		for _, guess := range s.Predictions {
+			note(guess.Scene, o.lab.Draw)
+		}
+	}
+	scenes := slices.DeleteFunc(slices.Clone(o.lab.Scenes), func(scene labs.Scene) bool {
+		_, drawn := turn[scene.ID]
+		return !drawn
+	})
+	slices.SortStableFunc(scenes, func(a, b labs.Scene) int { return turn[a.ID] - turn[b.ID] })
+	return scenes
 }
 
 // bars gives the projector no measurement, since some have yet to predict.

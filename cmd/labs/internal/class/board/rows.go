@@ -32,6 +32,9 @@ type row struct {
 	File       string `json:"file,omitempty"`
 	// Watch is the address, relative to the board's, that shows a hosted learner's terminals.
 	Watch string `json:"watch,omitempty"`
+	Hosting
+	// FinishedLabs may include others than this one. Finished is set if there are any.
+	FinishedLabs []string `json:"finished_labs,omitempty"`
 
 	Hand     bool `json:"hand,omitempty"`
 	Stuck    bool `json:"stuck,omitempty"`
@@ -44,9 +47,9 @@ type row struct {
 	SeenSeconds int `json:"seen_seconds"`
 }
 
-func (b *Board) instructorView(invitations []Invitation) instructorView {
+func (b *Board) instructorView(in entrance) instructorView {
 	everyone, now := b.everyone(), b.now()
-	v := instructorView{overview: b.overview(everyone, invitations, forInstructor), Rows: []row{}, Folder: b.folder.dir}
+	v := instructorView{overview: b.overview(everyone, in, forInstructor), Rows: []row{}, Folder: b.folder.dir}
 	_, v.Projector = b.Pages()
 	b.mu.Lock()
 	v.Trouble = b.trouble
@@ -87,12 +90,12 @@ func (b *Board) row(p presence, now time.Time) row {
 	since := func(t time.Time) int { return max(0, int(now.Sub(t).Seconds())) }
 	r := row{
 		ID: p.ID, Name: p.Name, Course: s.Course, Standing: s.Standing, SceneTitle: s.Standing.Scene, StepTitle: s.Standing.Step,
-		Hand: p.handUp(), Stuck: p.stuck(now), Offline: p.offline(now), Left: p.Left, Finished: s.Standing.Finished(),
+		Hand: p.handUp(), Stuck: p.stuck(now), Offline: p.offline(now), Left: p.Left, FinishedLabs: p.finished(),
 		StepSeconds: since(p.StepSince), SeenSeconds: since(p.Seen),
 	}
-	r.Predictions = nil
+	r.Predictions, r.Finished = nil, len(r.FinishedLabs) > 0
 	if p.Hosting != nil {
-		r.Watch = HostedPath + "#watch=" + b.WatchKey(p.ID)
+		r.Watch, r.Hosting = HostedPath+"#watch="+b.WatchKey(p.ID), *p.Hosting
 	}
 	if r.Hand {
 		r.HandSeconds = since(p.HandSince)

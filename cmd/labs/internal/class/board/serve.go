@@ -88,7 +88,7 @@ func (b *Board) Serve(ctx context.Context, l net.Listener, o Options) error {
 }
 
 func (b *Board) handler(o Options) http.Handler {
-	mux := http.NewServeMux()
+	mux, in := http.NewServeMux(), newEntrance(o)
 	for pattern, name := range map[string]string{
 		"/{$}": "board.html", "/projector": "projector.html",
 		"/board.js": "board.js", "/projector.js": "projector.js", "/shared.js": "shared.js", "/page.css": "page.css",
@@ -128,13 +128,13 @@ func (b *Board) handler(o Options) http.Handler {
 	}))
 
 	mux.Handle("GET /api/v1/board", withKey(b.record.Secret, func(w http.ResponseWriter, _ *http.Request) {
-		send(w, http.StatusOK, b.instructorView(o.Invitations))
+		send(w, http.StatusOK, b.instructorView(in))
 	}))
 	mux.Handle("POST /api/v1/lower/{id}", withKey(b.record.Secret, func(w http.ResponseWriter, r *http.Request) {
 		reply(w, class.Reply{}, b.lower(r.PathValue("id")))
 	}))
 	mux.Handle("GET /api/v1/projector", withKey(b.projectorKey(), func(w http.ResponseWriter, _ *http.Request) {
-		send(w, http.StatusOK, b.overview(b.everyone(), o.Invitations, forProjector))
+		send(w, http.StatusOK, b.overview(b.everyone(), in, forProjector))
 	}))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/class"
+	"github.com/statelabs/statelabs/labs"
 )
 
 func TestWhoNeedsHelpComesFirst(t *testing.T) {
@@ -17,7 +18,9 @@ func TestWhoNeedsHelpComesFirst(t *testing.T) {
 	r.pass(time.Hour)
 	failed, missing := at("hold"), at("collide")
 	failed.Failed, missing.Missing = "The state is gone.", []class.Need{{Label: "A plan is refused", Detail: "it exited 0"}}
-	r.report("a", class.Report{Name: "Al", Standing: at("hold"), StepSeconds: 299})
+	early := at("hold")
+	early.Missing = missing.Missing
+	r.report("a", class.Report{Name: "Al", Standing: early, StepSeconds: 299})
 	r.report("q", class.Report{Name: "Cy", Standing: at("hold"), StepSeconds: 999, Hand: "1", Left: true})
 	r.report("f", class.Report{Name: "Failed", Standing: failed, StepSeconds: 5})
 	r.report("s", class.Report{Name: "Slow", Standing: missing, StepSeconds: 300})
@@ -91,10 +94,48 @@ func TestTheProjectorHasNoNamesAndNoAnswers(t *testing.T) {
 		t.Error("a view holds the secret")
 	}
 	room := public.Rooms[1]
-	if diff := cmp.Diff([]spread{{"Warm-up", "What will it exit with?", 2, []bar{{Text: "1", Count: 1}, {Text: "Other answers", Count: 1}}}}, room.Predictions); diff != "" {
+	if diff := cmp.Diff([]spread{{"Warm-up", "Count", "What will it exit with?", 2, []bar{{Text: "1", Count: 1}, {Text: "Other answers", Count: 1}}}}, room.Predictions); diff != "" {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff([]stepCount{{Title: "Step 1", Here: 2}}, room.Scenes[1].Steps); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestADrillsRoomListsWhatWasDrawnInOrder(t *testing.T) {
+	r := newRig(t, t.TempDir(), "on-call")
+	o, err := r.outlines.of(onCall)
+	must(t, err)
+	drawn := o.lab.In(labs.Sitting{Seed: 42, Offered: o.lab.SceneIDs()}).SceneIDs()
+	r.report("a", class.Report{Name: "A", Course: onCall, Standing: class.Standing{Scene: drawn[1], Drawn: drawn}})
+	var got, want []string
+	for _, scene := range r.view().Rooms[1].Scenes {
+		got = append(got, scene.Title)
+	}
+	for _, id := range drawn {
+		want = append(want, o.lesson.Scene(id).Title)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheLastReportIsDatedAfterARestart(t *testing.T) {
+	for ending, want := range map[string]int{"stopped": 0, "killed": 20} {
+		r := newRig(t, t.TempDir())
+		for range 63 {
+			r.pass(class.Heartbeat)
+			r.report("a", class.Report{Name: "A", Standing: at("hold")})
+		}
+		if ending == "stopped" {
+			r.Close()
+		} else {
+			r.folder.close()
+		}
+		again := newRig(t, r.folder.dir)
+		again.pass(63 * class.Heartbeat)
+		if got := again.view().Rows[0].SeenSeconds; got != want {
+			t.Errorf("after a board was %s, the last report is %d seconds old, want %d", ending, got, want)
+		}
 	}
 }

@@ -11,9 +11,9 @@ const pickRoom = roomTabs(() => {
   draw();
 });
 
-// reached is the last prediction that half of the room has made.
-function reached(predictions) {
-  const most = Math.max(...predictions.map(p => p.total));
+// reached is the last prediction that half of the room has made, or -1.
+function reached({predictions, present}) {
+  const most = Math.max(present, ...predictions.map(p => p.total));
   return predictions.findLastIndex(p => 2 * p.total >= most);
 }
 
@@ -23,17 +23,31 @@ function draw() {
   show(byId('figures'),
     el('span.tag', `${view.learners} joined`), ' ',
     view.hands > 0 && el('span.tag.warn', `${plural(view.hands, 'hand')} up`));
-  show(byId('line'), joinLine(room, view.rooms));
+  show(byId('line'), joinLine(room, view.link));
+  byId('qr').hidden = !view.qr;
+  show(byId('qr'), view.qr && el('img', {src: view.qr, alt: 'A QR code of the link'}));
   show(byId('scenes'), scenes(room));
 
   const {predictions} = room;
-  shown = Math.max(0, Math.min(chosen ?? reached(predictions), predictions.length - 1));
-  byId('predictions').hidden = predictions.length === 0;
-  show(byId('predictions'), predictions.length > 0 && [
+  shown = chosen === null ? reached(room) : Math.min(Math.max(0, chosen), predictions.length - 1);
+  byId('predictions').hidden = shown < 0;
+  show(byId('predictions'), shown >= 0 && [
     spread(predictions[shown]),
     el('p.faint.pager', `← ${shown + 1} of ${predictions.length} →`, chosen !== null && ' · Esc follows the room'),
   ]);
 }
+
+// fit shrinks the text until the page needs no scrolling, which nobody in a room can do.
+function fit() {
+  const page = document.documentElement;
+  for (let percent = 100; percent >= 40; percent -= 4) {
+    page.style.setProperty('--scale', percent / 100);
+    if (page.scrollHeight <= innerHeight) break;
+  }
+}
+
+new MutationObserver(fit).observe(document.body, {subtree: true, childList: true, characterData: true});
+addEventListener('resize', fit);
 
 watch('api/v1/projector', latest => {
   view = latest;

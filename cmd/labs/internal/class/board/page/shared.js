@@ -26,7 +26,12 @@ export function el(spec, ...children) {
 export function show(parent, ...children) {
   const wanted = document.createDocumentFragment();
   wanted.append(...nodes(children));
+  const focused = document.activeElement;
   patch(parent, wanted);
+  // A control that was replaced hands the focus to the one with the same data-key.
+  if (!focused.isConnected && focused.dataset.key) {
+    parent.querySelector(`[data-key="${CSS.escape(focused.dataset.key)}"]`)?.focus({preventScroll: true});
+  }
 }
 
 function patch(parent, wanted) {
@@ -106,13 +111,15 @@ export function roomTabs(redraw) {
   return rooms => {
     const shown = rooms.find(room => roomId(room) === chosen) ?? rooms.reduce((a, b) => b.present > a.present ? b : a);
     show(byId('tabs'), rooms.length > 1 && rooms.map(room =>
-      el('button', {'data-room': roomId(room), 'aria-pressed': room === shown}, roomName(room, rooms), ' ', el('small', room.present))));
+      el('button', {'data-room': roomId(room), 'data-key': roomId(room), 'aria-pressed': room === shown}, roomName(room, rooms), ' ', el('small', room.present))));
     return shown;
   };
 }
 
-// joinLine falls back on the first lab's, since a room that learners opened by themselves has none.
-export const joinLine = (room, rooms) => el('code.line', room.line ?? rooms[0].line);
+// joinLine leads with a hosted class's link.
+export const joinLine = (room, link) => link
+  ? [el('code.line', link), room.line && el('p.faint.own', 'Or, on your own machine: ', el('code', room.line))]
+  : room.line && el('code.line', room.line);
 
 // scenes draws a row for each scene, with a cell for each step that darkens as it fills.
 export function scenes(room) {
@@ -120,13 +127,14 @@ export function scenes(room) {
   const cell = step => el(`div.step.heat${Math.ceil(3 * step.here / most)}`, {title: `${step.title}: ${step.here} here, ${step.stuck} stuck`},
     el('b', step.here || '·'), el('span', prose(step.title)), step.stuck > 0 && el('em', `${step.stuck} stuck`));
   return [
+    room.scenes.length === 0 && el('p.empty', 'Scenes are listed as learners draw them.'),
     room.scenes.map(scene => el('div.scene', el('h3', prose(scene.title)), el('div.steps', scene.steps.map(cell)))),
     el('div.scene', el('h3', 'Finished'), el('div.steps', el(`div.step.${room.finished ? 'good' : 'heat0'}`, el('b', room.finished || '·')))),
   ];
 }
 
 export const spread = p => el('div.spread',
-  el('p.faint', prose(p.scene), ` · ${plural(p.total, 'prediction')}`),
+  el('p.context', prose(p.scene), p.step !== p.scene && [' › ', prose(p.step)], el('span.faint', ` · ${plural(p.total, 'prediction')}`)),
   el('h3', prose(p.ask)),
   p.answers.map(a => el('div.answer',
     el('span', prose(a.text), a.measured && [' ', el('span.tag.good', 'measured')]),
