@@ -115,7 +115,7 @@ func (o gradeOptions) run(cmd *cobra.Command, streams Streams, paths []string) e
 	if err == nil && o.merge {
 		class, err = mergeReports(files)
 	} else if err == nil {
-		class, err = o.replay(cmd.Context(), streams, files)
+		class, err = o.replay(cmd.Context(), streams, paths, files)
 	}
 	if class != nil {
 		defer class.Close()
@@ -192,7 +192,7 @@ func (o gradeOptions) accepted() ([]*labs.Lab, error) {
 	return all, err
 }
 
-func (o gradeOptions) replay(ctx context.Context, streams Streams, files []string) (*grade.Spool, error) {
+func (o gradeOptions) replay(ctx context.Context, streams Streams, paths, files []string) (*grade.Spool, error) {
 	var shard grade.Shard
 	if o.shard != "" {
 		var err error
@@ -217,7 +217,7 @@ func (o gradeOptions) replay(ctx context.Context, streams Streams, files []strin
 	defer meter.clear()
 	meter.count(label, 0, len(files))
 	err = grade.Class(ctx, files, grade.Options{
-		Labs: accepted, Only: labs.Target{Backend: o.backend, Tool: o.tool}, Seed: o.seed, Jobs: o.jobs,
+		Labs: accepted, Only: labs.Target{Backend: o.backend, Tool: o.tool}, Seed: o.seed, Jobs: o.jobs, Named: paths,
 		Done: func(done, total int) { meter.count(label, done, total) },
 		Config: func(lab *labs.Lab, target labs.Target) engine.Config {
 			c := o.machine.config(selection{namedLab{lab.ID, lab}, target}, meter)

@@ -26,6 +26,8 @@ type Options struct {
 	Only labs.Target
 	// Seed, if set, is the one draw to accept in a lab that draws its scenes.
 	Seed int
+	// Named holds the paths that the instructor gave, in which the files were found.
+	Named []string
 	// Config says how to run a lab on a target.
 	Config func(*labs.Lab, labs.Target) engine.Config
 	// Jobs is how many scenes are replayed at once.
@@ -38,6 +40,7 @@ type grader struct {
 	Options
 	minScore float64
 	slots    chan struct{}
+	named    namedPaths
 
 	mu      sync.Mutex
 	benches map[benchKey]*bench
@@ -63,7 +66,7 @@ type bench struct {
 // backend goes in a result; an error is what would be wrong for all of them.
 func Class(ctx context.Context, files []string, o Options, into *Spool) error {
 	o.Jobs = max(o.Jobs, 1)
-	g := &grader{Options: o, minScore: into.Summary().MinScore, slots: make(chan struct{}, o.Jobs), benches: map[benchKey]*bench{}}
+	g := &grader{Options: o, minScore: into.Summary().MinScore, slots: make(chan struct{}, o.Jobs), named: newNamedPaths(o.Named), benches: map[benchKey]*bench{}}
 	defer func() {
 		for _, b := range g.benches {
 			if b.runner != nil {
@@ -95,7 +98,7 @@ func Class(ctx context.Context, files []string, o Options, into *Spool) error {
 }
 
 func (g *grader) grade(ctx context.Context, file string) (Result, error) {
-	sub, err := submission.Read(file)
+	sub, hosting, err := g.named.read(file)
 	result := Result{File: file, Learner: sub.Learner}
 	var lab *labs.Lab
 	if err == nil {
@@ -108,6 +111,7 @@ func (g *grader) grade(ctx context.Context, file string) (Result, error) {
 	played := result.sit(lab.For(sub.Target), sub)
 	result.Lab, result.Backend, result.Tool = lab.ID, sub.Backend, sub.Tool
 	result.Digest, result.Origin = sub.Digest(), sub.Origin()
+	result.Witnessed, result.Partners = hosting.Witnessed, hosting.Partners
 
 	b := g.bench(ctx, lab, sub.Target)
 	if err = b.err; err == nil {

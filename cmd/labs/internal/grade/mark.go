@@ -110,7 +110,7 @@ func describe(c checks.Command) string {
 	return fmt.Sprintf("`%.300s` in %s, which %s", c, c.Terminal, end)
 }
 
-// flag sets the flags that follow from the replay.
+// flag sets the flags that follow from the replay and from a class's records.
 func (r *Result) flag() {
 	for _, f := range []struct {
 		flag    Flag
@@ -122,6 +122,8 @@ func (r *Result) flag() {
 		{Picked, r.Outcome != Unchecked && r.Picked != ""},
 		{Added, len(r.Added) > 0},
 		{Differs, len(r.Differs) > 0},
+		{Witnessed, r.Witnessed},
+		{Paired, len(r.Partners) > 0},
 	} {
 		if f.applies {
 			r.Flags = append(r.Flags, f.flag)

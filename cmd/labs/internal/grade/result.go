@@ -38,6 +38,10 @@ const (
 	Added Flag = "added"
 	// Adjusted means that an instructor has corrected a step's points.
 	Adjusted Flag = "adjusted"
+	// Witnessed means that a class's host judged the work as it was done.
+	Witnessed Flag = "witnessed"
+	// Paired means that the learner had a partner in a hosted class.
+	Paired Flag = "paired"
 )
 
 // The values of Result.Sandbox.
@@ -78,12 +82,16 @@ type Result struct {
 	// Seed is the draw, in a lab that has one, unless a scene was Picked instead.
 	Seed   int    `json:"seed,omitempty"`
 	Picked string `json:"picked,omitempty"`
+	// Witnessed and Partners come from the records of a hosted class, and never
+	// from the submission. Records can be forged too, so neither affects the points.
+	Witnessed bool     `json:"witnessed,omitempty"`
+	Partners  []string `json:"partners,omitempty"`
 	// Digest identifies the work apart from the name. It is empty if there is none.
 	Digest string `json:"digest,omitempty"`
 	// Origin tells apart short pieces of work that have the same Digest by chance.
 	Origin string `json:"origin,omitempty"`
 	// Twins holds the File of up to 20 others that have the same Digest and Origin
-	// under another name. A Spool fills it in.
+	// under another name, other than a partner's. A Spool fills it in.
 	Twins   []string `json:"twins,omitempty"`
 	Seconds float64  `json:"seconds"`
 	// Scenes has all of the lab's scenes, or none if the result is Invalid or

@@ -32,6 +32,8 @@ type entry struct {
 	work    work
 	// learner is the name as plainName gives it.
 	learner, lab string
+	// partners are plain names too.
+	partners []string
 }
 
 // NewSpool returns an empty class. A zero shard stands for a whole one.
@@ -74,7 +76,7 @@ func (s *Spool) put(r Result, replace bool) error {
 	}
 	s.entries[r.File] = entry{
 		offset: s.size, length: len(data), millis: int64(r.Seconds*1000 + 0.5),
-		outcome: r.Outcome, work: work{r.Digest, r.Origin}, learner: plainName(r.Learner), lab: r.Lab,
+		outcome: r.Outcome, work: work{r.Digest, r.Origin}, learner: plainName(r.Learner), lab: r.Lab, partners: plainNames(r.Partners),
 	}
 	s.size += int64(len(data))
 	if taken {

@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/text/cases"
@@ -36,17 +37,27 @@ func findTwins(files []string, entries map[string]entry) twins {
 }
 
 // of returns up to maxTwins files that hold the same work under another learner's name.
+// Two who each have the other as a partner are not twins.
 func (t twins) of(file string) []string {
 	var others []string
 	e := t.entries[file]
 	for _, other := range t.alike[e.work] {
-		if t.entries[other].learner != e.learner {
+		o := t.entries[other]
+		if paired := slices.Contains(e.partners, o.learner) && slices.Contains(o.partners, e.learner); o.learner != e.learner && !paired {
 			if others = append(others, other); len(others) == maxTwins {
 				break
 			}
 		}
 	}
 	return others
+}
+
+func plainNames(names []string) []string {
+	var plain []string
+	for _, name := range names {
+		plain = append(plain, plainName(name))
+	}
+	return plain
 }
 
 // plainName forgives letter case, spacing, and how a keyboard composes accents.

@@ -52,3 +52,13 @@ func TestOnesOwnCopiesHideNoTwin(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestPartnersAreNotTwinsIfBothSaySo(t *testing.T) {
+	got := twinsIn(t,
+		Result{File: "ada", Learner: "Ada", Partners: []string{"BO"}}, Result{File: "bo", Learner: "Bo", Partners: []string{"Ada"}},
+		Result{File: "cy", Learner: "Cy", Partners: []string{"Ada"}},
+	)
+	if diff := cmp.Diff(map[string][]string{"ada": {"cy"}, "bo": {"cy"}, "cy": {"ada", "bo"}}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

@@ -24,6 +24,7 @@ type class struct {
 	spool     *grade.Spool
 	sandboxes []string
 	percents  float64
+	witnessed int
 	// flagged holds each flag that any result has.
 	flagged map[grade.Flag]bool
 	// err is why a pass ended early, if one did.
@@ -51,6 +52,9 @@ func survey(spool *grade.Spool) *class {
 		}
 		if r.Sandbox == grade.SandboxNone {
 			c.Unconfined++
+		}
+		if r.Witnessed {
+			c.witnessed++
 		}
 		if len(r.Notes()) > 0 {
 			c.Noted++
@@ -165,9 +169,12 @@ func (c *class) Mean() string {
 	return fmt.Sprintf("%.0f%%", c.percents/float64(c.Passed+c.Failed))
 }
 
-// Conditions gives the pass mark, the sandbox and the shard.
+// Conditions gives the pass mark, the sandbox, how much was witnessed, and the shard.
 func (c *class) Conditions() string {
 	sentence := fmt.Sprintf("Pass mark: %g%%. Sandbox: %s.", c.MinScore, cmp.Or(strings.Join(c.sandboxes, " and "), "not used, as nothing was replayed"))
+	if c.witnessed > 0 {
+		sentence += fmt.Sprintf(" By the class's records, its host witnessed %d of %d.", c.witnessed, c.Submissions)
+	}
 	if s := c.Shard; s.Count > 0 {
 		sentence += fmt.Sprintf(" This is shard %d/%d of a class of %d.", s.Index, s.Count, s.ClassSize)
 	}

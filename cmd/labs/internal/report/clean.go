@@ -36,6 +36,9 @@ func clean(r *grade.Result) {
 	for i := range r.Twins {
 		apply(fileName, &r.Twins[i])
 	}
+	for i := range r.Partners {
+		apply(line, &r.Partners[i])
+	}
 	for i := range r.LeftOut {
 		apply(line, &r.LeftOut[i])
 	}

@@ -20,7 +20,9 @@ type remarkColumn struct {
 }
 
 func remarkColumns() []remarkColumn {
-	return []remarkColumn{{grade.Differs, result.differences}, {grade.Adjusted, result.adjustments}, {grade.Added, result.additions}}
+	return []remarkColumn{
+		{grade.Differs, result.differences}, {grade.Adjusted, result.adjustments}, {grade.Added, result.additions}, {grade.Paired, result.pairing},
+	}
 }
 
 func writeCSV(w *bufio.Writer, c *class) error {

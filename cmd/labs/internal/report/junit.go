@@ -60,7 +60,7 @@ func writeJUnit(w *bufio.Writer, c *class) error {
 
 func suiteOf(r result) junitSuite {
 	suite := junitSuite{
-		Name: r.Who(), Time: fmt.Sprintf("%.3f", r.Seconds), Out: strings.Join(append(r.Notes(), notice), "\n"),
+		Name: r.Who(), Time: fmt.Sprintf("%.3f", r.Seconds), Out: strings.Join(slices.Concat(r.hosting(), r.Notes(), []string{notice}), "\n"),
 		Properties: []junitProperty{
 			{"outcome", string(r.Outcome)}, {"score", r.Score()}, {"lab", r.Lab}, {"backend", r.Backend}, {"tool", r.Tool}, {"sandbox", r.Sandbox},
 		},
@@ -91,7 +91,7 @@ func suiteOf(r result) junitSuite {
 				why := reasons(step)
 				// Many readers show only the failures.
 				if i := slices.IndexFunc(r.Differs, func(d grade.Difference) bool { return d.Scene == scene.ID }); i >= 0 {
-					why = append(why, difference(r.Differs[i]))
+					why = append(why, r.difference(r.Differs[i]))
 				}
 				test.Failure = because(strings.Join(why, "\n"))
 			}

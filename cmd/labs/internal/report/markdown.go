@@ -56,7 +56,7 @@ func writeMarkdown(w *bufio.Writer, c *class) error {
 		for i, note := range notes {
 			notes[i] = escapeUpTo(note, maxNote)
 		}
-		say("| %s | %s | %s | %s | %s |\n", escape(r.Who()), escape(r.Lab+" "+r.Backend), r.Verdict(), r.Score(), strings.Join(notes, "<br>"))
+		say("| %s | %s | %s | %s | %s |\n", escape(r.Who()), escape(r.Lab+" "+r.Backend), escape(r.labelled(r.Verdict())), r.Score(), strings.Join(notes, "<br>"))
 	}
 	for r := range c.Results() {
 		if lines := markdownLosses(r); lines != "" {

@@ -12,14 +12,18 @@ import (
 func (r result) differences() []string {
 	var notes []string
 	for _, d := range r.Differs {
-		notes = append(notes, difference(d))
+		notes = append(notes, r.difference(d))
 	}
 	return notes
 }
 
-func difference(d grade.Difference) string {
-	remark := fmt.Sprintf("%s: The replay differs: the learner saw %s, and it gave %d. They parted at action %d (%s): %s.",
-		d.Scene, text.Plural(d.Seen, "point"), d.Replayed, d.Action, d.Text, strings.TrimSuffix(d.Why, "."))
+func (r result) difference(d grade.Difference) string {
+	who, remedy := "the learner", ""
+	if r.Witnessed {
+		who, remedy = "the host", " The instructor can award the rest with --adjust."
+	}
+	remark := fmt.Sprintf("%s: The replay differs: %s saw %s, and it gave %d.%s They parted at action %d (%s): %s.",
+		d.Scene, who, text.Plural(d.Seen, "point"), d.Replayed, remedy, d.Action, d.Text, strings.TrimSuffix(d.Why, "."))
 	if strings.TrimSpace(d.Output) == "" {
 		return remark + " It printed nothing."
 	}
@@ -49,6 +53,29 @@ func (r result) additions() []string {
 		return nil
 	}
 	return []string{"Not marked, as the submission is from before they were added to the lab: " + strings.Join(r.Added, ", ") + "."}
+}
+
+// hosting says what a hosted class's records hold about the work. These are no
+// notes, since they give the instructor nothing to look into.
+func (r result) hosting() []string {
+	var labels []string
+	if r.Witnessed {
+		labels = append(labels, "witnessed")
+	}
+	return append(labels, r.pairing()...)
+}
+
+// pairing has one label if the learner had partners.
+func (r result) pairing() []string {
+	if len(r.Partners) == 0 {
+		return nil
+	}
+	return []string{"paired with " + strings.Join(r.Partners, " and ")}
+}
+
+// labelled puts the hosting labels after some words.
+func (r result) labelled(words string) string {
+	return strings.Join(append([]string{words}, r.hosting()...), ", ")
 }
 
 // freeRemarks has a line for each thing in a scene that cost no points: a

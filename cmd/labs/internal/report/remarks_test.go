@@ -42,3 +42,16 @@ func TestTriesAndCautionsAreReported(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFormatSaysWhatWasWitnessed(t *testing.T) {
+	data, err := os.ReadFile("testdata/format-1-witnessed.json")
+	must(t, err)
+	for _, format := range Formats() {
+		got := written(t, format, merged(t, string(data)))
+		if format == "json" {
+			holds(t, got, `"witnessed": true`, `"partners"`)
+		} else {
+			holds(t, got, "witnessed", "paired with Bo and Cy", "the host saw 2 points, and it gave 0", "--adjust")
+		}
+	}
+}

@@ -55,7 +55,7 @@ func (r result) Score() string {
 	return fmt.Sprintf("%d/%d (%g%%)", r.Points, r.Max+r.Excluded, r.percent())
 }
 
-// Setting says what was replayed, and with what.
+// Setting says what was replayed, with what, and how it was hosted.
 func (r result) Setting() string {
 	parts := []string{r.Lab, r.Backend, strings.TrimSpace(r.Tool + " " + r.ToolVersion)}
 	if r.Seed != 0 && r.Picked == "" {
@@ -64,6 +64,7 @@ func (r result) Setting() string {
 	if r.Sandbox != "" {
 		parts = append(parts, "sandbox: "+r.Sandbox)
 	}
+	parts = append(parts, r.hosting()...)
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
