@@ -56,7 +56,8 @@ func TestAHostedPairIsWitnessed(t *testing.T) {
 	mark := func(path string) (results []grade.Result, text string) {
 		t.Helper()
 		file := filepath.Join(t.TempDir(), "results.json")
-		out, err := exec.Command(binary, "grade", path, "--min-score", "0", "--report", "json="+file).CombinedOutput()
+		// The line that labs class prints has the seed, which must not refuse a lab with no draw.
+		out, err := exec.Command(binary, "grade", path, "--seed", "42", "--min-score", "0", "--report", "json="+file).CombinedOutput()
 		t.Logf("%s", out)
 		hosttest.Must(t, err)
 		var report struct{ Results []grade.Result }
