@@ -3,7 +3,6 @@ package parent
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"strconv"
 	"syscall"
@@ -24,9 +23,13 @@ const (
 	// maxFiles is needed because an empty file takes the kernel's memory, and none of a tmpfs's size.
 	maxFiles = 50_000
 
-	// The time between two censuses doubles while nothing runs.
+	// The time between two looks at the processes' clocks doubles while they hardly run.
 	busyInterval = 50 * time.Millisecond
 	idleInterval = 400 * time.Millisecond
+	// Less than littleWork, as an idle server's timers do, waits for the next
+	// census, but no longer than longestWait.
+	littleWork  = 10 * time.Millisecond
+	longestWait = 3 * time.Second
 )
 
 // bound runs in a sandbox's first process, and limits all that follow.
@@ -71,6 +74,7 @@ func bound(b Bounds) error {
 func watch(b Bounds) error {
 	cpu := budget{CPU: b.CPU, left: b.CPU.Burst, at: time.Now()}
 	var before map[int]time.Duration
+	var counted time.Time
 	for interval := busyInterval; ; time.Sleep(interval) {
 		pids := proc.All()
 		switch {
@@ -85,15 +89,34 @@ func watch(b Bounds) error {
 				clocks[pid] = proc.Ran(pid)
 			}
 		}
-		if maps.Equal(clocks, before) {
+		switch work := workBetween(before, clocks); {
+		case work >= littleWork:
+			interval = busyInterval
+		case work == 0 || time.Since(counted) < longestWait:
 			interval = min(2*interval, idleInterval)
 			continue
 		}
-		before, interval = clocks, busyInterval
+		before, counted = clocks, time.Now()
 		if err := census(b, clocks, &cpu); err != nil {
 			return err
 		}
 	}
+}
+
+// workBetween returns the time on a CPU between two readings of the clocks. A
+// process that has started or ended counts as littleWork.
+func workBetween(before, after map[int]time.Duration) (work time.Duration) {
+	if len(before) != len(after) {
+		return littleWork
+	}
+	for pid, now := range after {
+		then, known := before[pid]
+		if !known || now < then {
+			return littleWork
+		}
+		work += now - then
+	}
+	return work
 }
 
 // census is given each process's time on a CPU, and says which bound they have passed, if any.
