@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/sys/unix"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/class"
 	"github.com/statelabs/statelabs/cmd/labs/internal/class/member"
@@ -133,11 +134,20 @@ func TestAKilledHostLeavesNothingRunningAndLosesNoStep(t *testing.T) {
 	h := start(t)
 	ada := h.Join(t, "Ada")
 	ada.Solve(locking(t, "local")[0], 1, ada.Act)
-	processes := h.Processes()
+	endings := map[int]int{}
+	for _, pid := range h.Processes() {
+		if fd, err := unix.PidfdOpen(pid, 0); err == nil {
+			endings[pid] = fd
+		}
+	}
 	h.End(syscall.SIGKILL)
-	for _, pid := range processes {
-		if stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)); err == nil && !strings.Contains(string(stat), ") Z ") {
-			t.Errorf("this outlived the host: %.60s", stat)
+	for pid, fd := range endings {
+		n, err := 0, error(unix.EINTR)
+		for errors.Is(err, unix.EINTR) {
+			n, err = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(hosttest.Patience.Milliseconds()))
+		}
+		if hosttest.Must(t, errors.Join(err, unix.Close(fd))); n == 0 {
+			t.Fatalf("process %d outlived the host", pid)
 		}
 	}
 

@@ -30,7 +30,7 @@ export function SceneEnding({ scene, texts }: { scene: Scene; texts: Texts }) {
     return (
       <>
         <h2 class="warn">The lab could not go on</h2>
-        <p>This is not your fault, and it costs you no points.</p>
+        <p>This costs you no points.</p>
         <pre class="problem">{scene.why}</pre>
       </>
     );
