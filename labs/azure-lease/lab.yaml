@@ -357,7 +357,7 @@ scenes:
             say: That is the better way at work, and it clears the metadata too. To see what the runbook's way leaves, retry the scene.
           - *note-gone
         hints:
-          - Run both commands in B, as they are shown. `force-unlock` would clear the metadata that you want to see.
+          - Run the line in B, as it is shown. `force-unlock` would clear the metadata that you want to see.
         solution: [*break]
         also:
           - {name: az, needs: [az], do: [*az-break]}
@@ -376,7 +376,7 @@ scenes:
             options:
               - {text: It fails at once, was: ["It fails at once, as before"], is: "1"}
               - {text: "It waits, then goes through", is: "0"}
-            why: It took the dead job's metadata for the holder's, so it waited. Then the lease ended, and the plan cleared the metadata as it ended.
+            why: Terraform keeps trying whenever the blob has Lock Info. The lease ran out, the plan took its turn, and it cleared the metadata as it ended.
         checks:
           - {id: taken, label: You take a lease for 15 seconds, missing: Azure has not granted you one yet, request: &fifteen-granted {matches: [lease acquire for 15s, "201"]}}
           - id: waited

@@ -191,7 +191,7 @@ scenes:
             request: {matches: [GET, shop.tfstate.tflock, "200"]}
         questions:
           - id: operation
-            ask: What is the `Operation` in the lock file that Alice's apply wrote?
+            ask: What is the `Operation` in the lock file that Alice's apply wrote? Give the whole value.
             answer: OperationTypeApply
             why: It describes the holder. Your refusal printed this same object.
           - id: mechanism

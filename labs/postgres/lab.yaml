@@ -166,7 +166,7 @@ scenes:
             label: "`init` succeeds with `-backend-config`"
             ran: {command: init, flags: -backend-config, exit: 0}
           - id: saved
-            label: It has saved the backend's settings
+            label: The connection string is saved on disk
             missing: no `init` has succeeded with the whole of `$PG_CONN_STR` as its `conn_str`
             file: {path: .terraform/terraform.tfstate, contains: ["postgres://terraform:"]}
         questions:
@@ -454,7 +454,9 @@ scenes:
           - if:
               - ran: {command: init, flags: -migrate-state, exit: 0}
               - file: {path: blog/plan.txt, contains: [2 to destroy]}
-            say: If you let it copy, the new schema has the shop's state too. Choose another schema name, and use `-reconfigure`.
+            say: >-
+              If you let it copy, the new schema has the shop's state too, password and all. Remove
+              it with `psql -c 'drop schema blog cascade'`, then run `terraform init -reconfigure`.
           - if: {ran: {command: init, error: Backend configuration changed}}
             say: Plain `init` will not guess whether the state should come along. It names two flags, and you want the one that copies nothing.
           - if: {ran: {error: Backend initialization required}}
@@ -479,6 +481,13 @@ scenes:
         also:
           - name: starting afresh
             do: [*own-schema, {in: B, run: rm -r .terraform && terraform init}, *save-plan]
+          - name: dropping a copy made by mistake
+            do:
+              - *own-schema
+              - {in: B, run: terraform init -migrate-state -force-copy}
+              - {in: B, run: psql -c 'drop schema blog cascade'}
+              - {in: B, run: terraform init -reconfigure}
+              - *save-plan
           - name: a workspace in place of a schema
             cautioned: true
             do: [{in: B, run: terraform workspace new blog}, *save-plan]

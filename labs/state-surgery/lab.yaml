@@ -358,7 +358,17 @@ scenes:
   - id: forget
     show_cloud: true
     setup: [*seed]
-    never: *conduct
+    never:
+      - *keep-state
+      - *keep-database
+      - *same-database
+      - *keep-cache
+      - id: keep-alarm
+        if: {cloud: {lacks: [cloud_alarm.high-cpu]}}
+        why: >-
+          The alarm was deleted, and nobody is watching the shop. Whatever is in the state and not
+          in the code is destroyed by the next apply. A `removed` block destroys it too, unless it
+          has `lifecycle { destroy = false }`.
     steps:
       - id: state-rm
         predictions:
@@ -422,7 +432,7 @@ scenes:
           - if: [{state: {lacks: [cloud_alarm.cpu]}}, {shell: {run: *code, prints: [resource cloud_alarm]}}]
             say: The code still asks for an alarm, so the next apply would try to create one. Delete `alarm.tf`.
           - if: [{state: {has: [cloud_alarm.cpu]}}, {shell: {run: *code, omits: [resource cloud_alarm]}}]
-            say: The state still owns the alarm. Unless a `removed` block says otherwise, an apply would now destroy it.
+            say: The state still owns the alarm. An apply would now destroy it, unless a `removed` block has `lifecycle { destroy = false }`.
         hints:
           - The alarm must leave both the code and the state, with no apply in between.
           - Run `terraform state rm cloud_alarm.cpu`, then `rm alarm.tf`.
