@@ -514,6 +514,8 @@ scenes:
         notes:
           - if: [{lock: {status: orphan}}, {file: {path: workflow.yml, contains: [/setup-], omits: [_wrapper]}}]
             say: "The set-up action's wrapper passes no signal on. Under `with`, set `terraform_wrapper: false` (for setup-opentofu, `tofu_wrapper`). Then unlock as before, and run `ci stop`."
+          - if: [{lock: {status: orphan}}, {file: {path: workflow.yml, contains: [exec, "| tee"]}}]
+            say: In a pipe, `exec` replaces only a subshell, so the signal still goes to bash. Without `pipefail`, `tee` also hides a failed apply. Remove the pipe, unlock the new lock as before, and run `ci stop`.
           - if: {lock: {status: orphan}}
             say: The signal did not reach the apply, which has left a new lock with a new ID. Unlock it as before, check the saved workflow, and run `ci stop`.
           - if: [{ran: {command: apply, exit: 0}}, {file: {path: workflow.yml, contains: [always()]}}]
@@ -774,6 +776,8 @@ scenes:
           - if: [{file: {path: workflow.yml, contains: [-force $LOCK_ID]}}, {request: {matches: [cloud show cloud_cache.sessions, done]}}]
             say: Without quotes, bash splits the input into words, so whoever starts the job can add flags to the command. Write `"$LOCK_ID"`.
         notes:
+          - if: [{request: {matches: [cloud delete cloud_cache.sessions]}}, {file: {path: workflow.yml, contains: [env.LOCK_ID]}}]
+            say: The input still ran as a command. `env.LOCK_ID` is an expression too, so GitHub pastes it into the script. Let bash read the variable, as `"$LOCK_ID"`.
           - if: {request: {matches: [cloud delete cloud_cache.sessions]}}
             say: The input still ran as a command. Quotes cannot help while it is pasted into `run`, since it can bring quotes of its own.
         hints:
