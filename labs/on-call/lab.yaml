@@ -401,7 +401,7 @@ scenes:
       - *bob-deploys
       - run: >-
           ask --define bob in=holder says="My deploy has ended with an error. What happened?"
-          running="I have my laptop here. It printed Still creating a few seconds ago. That cache always takes hours."
+          running="I have my laptop here. It printed Still creating a few seconds ago. That cache always takes hours, so it should be nearly done."
           done="My deploy has finished. It is all yours."
       - *refused-job
     cues: *finishes
