@@ -298,7 +298,7 @@ scenes:
               - {text: The state that is locked, right: true, why: "With many states, it tells you which one you ran into."}
               - {text: The folder the holder ran in, why: Nothing in the Lock Info says where the command ran.}
           - id: created
-            ask: "`Created` is three hours ago. What does that prove?"
+            ask: Suppose that `Created` is three hours ago. What does that prove?
             options:
               - {text: The holder has crashed, why: "A database can take three hours to create, and a prompt can wait all day."}
               - {text: The lock is about to expire, why: This lock has no expiry. It lasts until someone ends it.}
@@ -381,7 +381,7 @@ scenes:
           - {id: will-show, ask: "While A holds the lock, can a script get every resource as JSON?", answer: "{{show.exit}}", options: *outcomes}
         checks:
           - {id: list, label: Try to list the resources, ran: {command: state list, exit: 0, while: *a-holds}}
-          - {id: pull, label: Try to download the state, ran: {command: state pull, exit: 0, while: *a-holds}}
+          - {id: pull, label: Try to download the state with Terraform, ran: {command: state pull, exit: 0, while: *a-holds}}
           - {id: show, label: Try to show the resources as JSON, ran: {command: show, flags: -json, exit: 0, while: *a-holds}}
         notes: [*let-go-early]
         hints:
@@ -501,7 +501,7 @@ scenes:
     steps:
       - id: freeze
         checks:
-          - label: A's Terraform is stopped, and holds the lock
+          - label: A's Terraform is stopped
             lock: {held_by: A, holder: stopped}
         notes: [*let-go-early]
         hints:
@@ -556,7 +556,10 @@ scenes:
             label: The holder is resumed, and ends by itself
             ran: {in: A, command: apply, held: true, after: {status: free, has_info: false}}
           - *plan-passes
-        notes: [*in-background]
+        notes:
+          - *in-background
+          - if: [{lock: {status: held}}, {ran: {in: B, command: plan, flags: -lock=false, exit: 0}}]
+            say: "`-lock=false` got your plan past the lock, and everyone else is still refused. The holder has to end first."
         hints:
           - One signal stopped it. Its opposite continues it.
           - Run `kill -CONT PID` in B (or `fg` in A, if you used Ctrl-Z). Then answer A, and plan in B.
@@ -822,10 +825,14 @@ scenes:
         checks:
           - when: *dies-with-holder
             id: released
-            label: The lock is freed in the one way that works here
+            label: The lock is freed
             lock: {status: free, leftover: false}
           - *plan-passes
-        notes: [*in-background]
+        notes:
+          - *in-background
+          - when: *local
+            if: {lock: {held_by: A, holder: prompt, has_info: false}}
+            say: Removing the Lock Info freed nothing, because A's process still has the lock. It only hides who the holder is.
         cautions:
           - when: *dies-with-holder
             if: {ran: {in: A, command: apply, signal: KILL}}

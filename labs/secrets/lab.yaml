@@ -173,7 +173,10 @@ scenes:
           git init -q -b main && git add -- * && git commit -qm 'Add the shop' &&
           git init -q --bare --template= -b main ../origin.git && git remote add origin ../origin.git && git push -qu origin main
     never:
-      - *keep-state
+      - use: keep-state
+        why: >-
+          The state is gone, and with it Terraform's record of the database. Without `--cached`, `git rm` deletes
+          a file from disk too. Deleting a state takes back no secret: whoever read it still knows the password.
       - *keep-database
       - *same-database
       - id: still-valid
@@ -474,7 +477,7 @@ scenes:
         hints:
           - Run both lines in the same terminal.
         solution:
-          - *export
+          - {in: A, run: export TF_VAR_db_password=amber-lynx-23}
           - {in: A, run: "terraform plan -detailed-exitcode; echo $?"}
 
       - id: send-it

@@ -178,7 +178,12 @@ scenes:
         points: 2
         checks:
           - *both
-        cautions: [*unmerged]
+        cautions:
+          - *unmerged
+          - if: {ran: {command: apply, flags: -lock=false, exit: 0}}
+            say: >-
+              You applied with `-lock=false`. Nobody else was running this time. If Alice had been, one of you
+              would have written over the other's state. The lock is not enough, but you still need it.
         notes:
           - if: {cloud: {has: [cloud_alarm.checkout], lacks: [cloud_rule.https]}}
             say: Now Alice's code has removed Bob's rule. Each apply will undo the other until one copy holds both changes.
@@ -196,6 +201,9 @@ scenes:
           - name: -target in place of a merge
             cautioned: true
             do: [{in: A, run: terraform apply -auto-approve -target=cloud_alarm.checkout -target=cloud_cache.sessions}]
+          - name: merging, and applying with no lock
+            cautioned: true
+            do: [*merge, {in: B, run: terraform apply -auto-approve -lock=false}]
         traps:
           - name: Alice applies her own code again
             fails: both
