@@ -71,7 +71,7 @@ func TestAMissIsExplained(t *testing.T) {
 		{refused, with(func(c *Command) { c.EndedAt = 1 }), "no `plan` has run in B"},
 		{refused, with(func(c *Command) { c.Terminal = "A" }), "`plan` ran in A, not in B"},
 		{refused, with(func(c *Command) { c.Activity = Waiting }), "`plan` is still waiting for the lock"},
-		{refused, with(func(c *Command) { c.Args = []string{"plan", "-lock=f"} }), "`plan -lock=f` ran with -lock=false"},
+		{refused, with(func(c *Command) { c.Args = []string{"plan", "-lock=f"} }), "`plan -lock=f` must run without -lock=false"},
 		{refused, with(func(c *Command) { c.Stderr = "Error: bad flag" }), "`plan` was not refused the lock: it exited 1 (Error: bad flag)"},
 		{refused, with(func(c *Command) { c.LocksAtEnd = Locks{free} }), "`plan` ended at the wrong moment: the lock should be held by A, and was free"},
 		{Condition{Ran: &Ran{Exit: ptr(0)}}, Facts{Commands: []Command{ended("plan -detailed-exitcode", 2, "")}}, ""},

@@ -65,7 +65,7 @@ func commandPredicate(code Code, v Values) string {
 	case flagAbsent:
 		return "ran without " + v.Want
 	case flagPresent:
-		return "ran with " + v.Got
+		return "must run without " + v.Got
 	case notEnded:
 		return "is still " + Activity(v.Got).String()
 	case wrongActivity:

@@ -693,7 +693,7 @@ scenes:
           - id: key
             when: *s3
             ask: What is the key of the `staging` workspace's state in the bucket?
-            answer: ["env:/staging/shop.tfstate", "tfstate/env:/staging/shop.tfstate"]
+            answer: ["env:/staging/shop.tfstate", "tfstate/env:/staging/shop.tfstate", "s3://tfstate/env:/staging/shop.tfstate"]
             why: A workspace is another key in the same bucket, reached with the same credentials.
           - id: key
             when: *local

@@ -115,6 +115,10 @@ func (p *Play) describeStep(a *attempt) *Step {
 	spec := a.spec.Steps[a.at]
 	step := &Step{ID: spec.ID, Text: p.options.Lesson.Step(a.spec.ID, spec.ID), Points: spec.Points}
 	if !a.live {
+		if len(spec.Predictions) > 0 {
+			// The commands wait for the prediction that goes before them.
+			step.Text.Blocks, _ = step.Text.Blocks.CutAtCommands()
+		}
 		return step
 	}
 	status, blind := a.status.Steps[a.at], a.blind()
