@@ -10,12 +10,14 @@ ROUNDS        ?= 20
 VERSION       ?=
 PLATFORMS     ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST          ?= dist
+IMAGE         ?= labs
+ENGINE        ?= $(shell command -v podman || echo docker)
 PAGE          := cmd/labs/internal/web/page
 
 SHELL := bash
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: build run page page-tools tools test test-full bench fuzz lint picture dist clean
+.PHONY: build run page page-tools tools test test-full test-cluster bench fuzz lint picture dist image clean
 .NOTPARALLEL:
 
 # Go knows better than make whether anything changed. With no flag that the
@@ -54,6 +56,11 @@ test-full: tools
 	.ci/with-tools $(GO) test -race -count=1 -timeout 60m ./...
 	.ci/with-tools .ci/soak bin/labs $(LAB) $(ROUNDS)
 
+# It needs root and cgroup v1. See docs/kubernetes.md.
+test-cluster: tools page-tools
+	@.ci/packages full
+	.ci/test-cluster
+
 # Each benchmark prints rows of a table. They take turns, since they share the cores.
 bench: tools page-tools
 	@bin/labs install --tool-version "$$(sed -n 's/.*pinned: *"\(.*\)".*/\1/p' engine/internal/provision/product.go | head -1)" >&2
@@ -80,6 +87,9 @@ picture: build page-tools
 
 dist:
 	GO='$(GO)' VERSION='$(VERSION)' .ci/dist '$(DIST)' $(PLATFORMS)
+
+image:
+	$(ENGINE) build --file deploy/Containerfile --build-arg VERSION='$(VERSION)' --tag '$(IMAGE)' .
 
 clean:
 	rm -rf bin dist

@@ -15,6 +15,7 @@ import (
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/class/board"
 	"github.com/statelabs/statelabs/cmd/labs/internal/host"
+	"github.com/statelabs/statelabs/cmd/labs/internal/host/kube"
 	"github.com/statelabs/statelabs/cmd/labs/internal/host/station"
 	"github.com/statelabs/statelabs/engine"
 	"github.com/statelabs/statelabs/internal/text"
@@ -69,7 +70,7 @@ func (f *hostFlags) args(cmd *cobra.Command, args []string) error {
 func (o classOptions) provider(ctx context.Context, streams Streams, taught []selection) (host.Provider, error) {
 	switch o.host.where {
 	case hostKubernetes:
-		return nil, errors.New("no cluster")
+		return o.pods(ctx, streams, taught)
 	case hostMachine:
 		return host.Processes{Args: o.stationArgs(taught), Log: streams.Err}, o.tryMachine(ctx, streams, taught)
 	}
@@ -153,6 +154,9 @@ func stationLabs(all []selection) (labs []station.Lab) {
 func (o classOptions) openHost(ctx context.Context, streams Streams, b *board.Board, taught []selection, provider host.Provider) (*host.Host, error) {
 	servers := slices.ContainsFunc(taught, func(s selection) bool { return engine.NeedsServer(s.target.Backend) })
 	capacity := cmp.Or(o.host.capacity, host.Capacity(servers))
+	if o.host.where == hostKubernetes {
+		capacity = cmp.Or(o.host.capacity, kube.Capacity)
+	}
 	public, _ := url.Parse(o.url) // ParseBoard has read it.
 	fmt.Fprintf(streams.Err, "There is room for %s at once. More will wait, unless you raise --capacity.\n\n", text.Plural(capacity, "learner"))
 	return host.Open(ctx, host.Options{

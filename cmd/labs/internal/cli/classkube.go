@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/statelabs/statelabs/cmd/labs/internal/host"
+	"github.com/statelabs/statelabs/cmd/labs/internal/host/kube"
+)
+
+// pods returns the provider for --host=kubernetes, once it has read the chart's template.
+func (o classOptions) pods(ctx context.Context, streams Streams, taught []selection) (host.Provider, error) {
+	template := os.Getenv(kube.TemplateVar)
+	if template == "" {
+		return nil, badInput{errors.New("--host=kubernetes runs inside a cluster; install the Helm chart in deploy/chart, or give --host alone for this machine")}
+	}
+	cluster, err := kube.InCluster(kube.AccountFolder)
+	if err != nil {
+		return nil, err
+	}
+	// The template names the command.
+	pods := kube.Pods{Cluster: cluster, Template: template, Args: o.stationArgs(taught)[1:], Log: streams.Err}
+	if err := pods.Check(ctx); err != nil {
+		return nil, err
+	}
+	fmt.Fprintln(streams.Err, "Each learner gets a pod. Their marks are unverified until labs grade has replayed the work.")
+	return pods, nil
+}
