@@ -53,8 +53,11 @@ func TestClusterLosesNoFinishedStep(t *testing.T) {
 	ada.View("her points, in a new pod", points(2))
 	ada.Finish(scenes[0])
 
-	t.Log("the server is deleted while Bob holds the lock")
+	t.Log("the server is killed, and then its pod is deleted, while Bob holds the lock")
 	bob.Solve(scenes[0], 2, bob.Act)
+	// This fails if the container ends before kill does, so the restart is the proof.
+	_ = r.command("kubectl", "exec", "deployment/labs", "--", "sh", "-c", "kill -9 $(cat /proc/1/task/1/children)").Run()
+	r.kubectl("wait", "pod", server, "--for=jsonpath={.status.containerStatuses[0].restartCount}=1", "--timeout", hosttest.Patience.String())
 	r.kubectl("delete", "pod", server)
 	r.await()
 	r.Row(t, "Bob", onBoard(2))
@@ -62,7 +65,7 @@ func TestClusterLosesNoFinishedStep(t *testing.T) {
 	bob.Act(labs.Action{In: "A", Type: "yes", Until: "done"})
 	bob.See("A", "Apply complete")
 	bob.Run("B", "terraform plan")
-	bob.View("his next step", func(v *play.View) bool { return v.Scene.At > 2 || v.Scene.Step.Observed })
+	bob.View("his next step", points(3))
 
 	ada = r.Open(t, ada.Hello)
 	score := ada.Finish(scenes[1:]...).Score
@@ -73,7 +76,7 @@ func TestClusterLosesNoFinishedStep(t *testing.T) {
 
 	t.Log("an upgrade that changes the pods replaces them")
 	r.helm("upgrade", "learner.patience=9m", "capacity=5")
-	r.Open(t, ada.Hello).View("her points", points(score.Max))
+	r.Open(t, bob.Hello).View("his points", points(3))
 	if now := r.kubectl("get", "pods", learners, "--field-selector=status.phase=Running", "--output=jsonpath={.items[*].spec.containers[0].args}"); !strings.Contains(now, "--patience=9m") {
 		t.Errorf("the pods still have %s", now)
 	}
@@ -216,8 +219,8 @@ func TestClusterImageServesOneLearnerWithPodman(t *testing.T) {
 	output(t, podman("volume rm --force labs"))
 	link, stop := background(t, podman(run), `^http://127.0.0.1:7171/#\w+$`)
 	output(t, exec.Command("node", "testdata/play.js", link))
-	t.Log("after Ctrl-C:", stop())
-	if list := output(t, podman(run+" list")); !strings.Contains(list, "3/") {
+	hosttest.Must(t, stop())
+	if list := output(t, podman(run+" list")); !strings.Contains(list, "scenes, 3 of ") {
 		t.Errorf("the next container has lost the points:\n%s", list)
 	}
 }
