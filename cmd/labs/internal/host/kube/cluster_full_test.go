@@ -89,7 +89,9 @@ func TestClusterLosesNoFinishedStep(t *testing.T) {
 			Points  int
 		}
 	}
-	hosttest.Must(t, json.Unmarshal([]byte(output(t, exec.Command(root+"bin/labs", "grade", folder+"/class", "--min-score", "0", "--format", "json"))), &report))
+	// bubblewrap needs a whole /proc, and the cluster's has parts covered for the kubelet.
+	grade := exec.Command("unshare", "--pid", "--fork", "--mount-proc", root+"bin/labs", "grade", folder+"/class", "--min-score", "0", "--format", "json")
+	hosttest.Must(t, json.Unmarshal([]byte(output(t, grade)), &report))
 	got := map[string]int{}
 	for _, result := range report.Results {
 		got[result.Learner] = result.Points
@@ -101,6 +103,21 @@ func TestClusterLosesNoFinishedStep(t *testing.T) {
 	output(t, r.command("helm", "uninstall", "labs"))
 	r.awaitNoLearners()
 	r.kubectl("get", "persistentvolumeclaim/labs")
+}
+
+// This is the line in docs/kubernetes.md. It runs in the cluster's network, whose loopback is not the machine's.
+func TestClusterImageServesOneLearnerWithPodman(t *testing.T) {
+	podman := func(line string) *exec.Cmd {
+		return exec.Command(root+".ci/image", append([]string{"podman", images(t)}, strings.Fields(line)...)...)
+	}
+	const run = "run --rm --read-only -p 127.0.0.1:7171:7171 -v labs:/home/learner " + image
+	output(t, podman("volume rm --force labs"))
+	link, stop := background(t, podman(run), `^http://127.0.0.1:7171/#\w+$`)
+	output(t, exec.Command("node", "testdata/play.js", link))
+	hosttest.Must(t, stop())
+	if list := output(t, podman(run+" list")); !strings.Contains(list, "scenes, 3 of ") {
+		t.Errorf("the next container has lost the points:\n%s", list)
+	}
 }
 
 func TestClusterConfinesPodsAndTheServer(t *testing.T) {
@@ -207,20 +224,5 @@ func TestClusterPodsHaveEveryToolAndServer(t *testing.T) {
 			r.Row(t, "Ada", onBoard(ada.Finish(locking(t, target)[0]).Score.Points))
 			t.Log("peak bytes:", r.kubectl("exec", r.podOf("Ada", ".metadata.name"), "--", "cat", "/sys/fs/cgroup/memory/memory.max_usage_in_bytes"))
 		})
-	}
-}
-
-// This is the line in docs/kubernetes.md. It runs in the cluster's network, whose loopback is not the machine's.
-func TestClusterImageServesOneLearnerWithPodman(t *testing.T) {
-	podman := func(line string) *exec.Cmd {
-		return exec.Command(root+".ci/image", append([]string{"podman", images(t)}, strings.Fields(line)...)...)
-	}
-	const run = "run --rm --read-only -p 127.0.0.1:7171:7171 -v labs:/home/learner " + image
-	output(t, podman("volume rm --force labs"))
-	link, stop := background(t, podman(run), `^http://127.0.0.1:7171/#\w+$`)
-	output(t, exec.Command("node", "testdata/play.js", link))
-	hosttest.Must(t, stop())
-	if list := output(t, podman(run+" list")); !strings.Contains(list, "scenes, 3 of ") {
-		t.Errorf("the next container has lost the points:\n%s", list)
 	}
 }
