@@ -110,8 +110,9 @@ func TestClusterImageServesOneLearnerWithPodman(t *testing.T) {
 	podman := func(line string) *exec.Cmd {
 		return exec.Command(root+".ci/image", append([]string{"podman", images(t)}, strings.Fields(line)...)...)
 	}
-	const run = "run --rm --read-only -p 127.0.0.1:7171:7171 -v labs:/home/learner " + image
-	output(t, podman("volume rm --force labs"))
+	volume := output(t, podman("volume create"))
+	t.Cleanup(func() { output(t, podman("volume rm "+volume)) })
+	run := "run --rm --read-only -p 127.0.0.1:7171:7171 -v " + volume + ":/home/learner " + image
 	link, stop := background(t, podman(run), `^http://127.0.0.1:7171/#\w+$`)
 	output(t, exec.Command("node", "testdata/play.js", link))
 	hosttest.Must(t, stop())
