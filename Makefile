@@ -66,7 +66,7 @@ bench: tools page-tools
 	@bin/labs install --tool-version "$$(sed -n 's/.*pinned: *"\(.*\)".*/\1/p' engine/internal/provision/product.go | head -1)" >&2
 	@printf '%s\n' '| Work | Measured | Baseline | Ratio | Target |' '|---|---|---|---|---|'
 	@set -o pipefail; .ci/with-tools $(GO) test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m \
-		./engine ./cmd/labs/internal/uitest | sed -uE '/^(goos|goarch|pkg|cpu|Benchmark|PASS|ok|$$)/d'
+		./engine ./cmd/labs/internal/uitest ./cmd/labs/internal/host | sed -uE '/^(goos|goarch|pkg|cpu|Benchmark|PASS|ok|$$)/d'
 	@[[ ! Page =~ $(BENCH) ]] || { source .ci/provide && provide ttyd 1.7.7 && cd $(PAGE) && '$(CURDIR)/.ci/with-tools' node test/bench.js; }
 
 fuzz:
