@@ -4,7 +4,8 @@ FROM docker.io/library/golang:1.26-trixie
 # What the lessons use, the servers' runtimes, and what make test needs.
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      azure-cli bubblewrap ca-certificates chromium curl ed firefox-esr git jq less make nano nodejs npm postgresql procps tmux vim \
+      awscli azure-cli bubblewrap ca-certificates chromium curl ed firefox-esr git jq less make nano \
+      nginx-light nodejs npm openssl postgresql procps tmux vim \
  && rm -rf /var/lib/apt/lists/*
 
 # The state folder is made here so that its volume belongs to the user. A mounted

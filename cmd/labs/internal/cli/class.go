@@ -45,8 +45,8 @@ With --host, learners need only a browser. It prints one link, and runs each
 learner's LABs on this machine, in a sandbox. With --host=kubernetes, which is for
 the Helm chart, it runs them in a pod each.
 
-The board answers only this machine unless you give --listen. For TLS, give
---tls-cert and --tls-key, or put a proxy in front and give its address as --url.`,
+The board speaks plain HTTP, and only to this machine unless you give --listen.
+For TLS, give --tls-cert and --tls-key, or a proxy's address as --url.`,
 		Example: `  labs class locking --host --listen 0.0.0.0
   labs class --listen 0.0.0.0
   labs class locking on-call --seed 42 --listen 0.0.0.0 --dir monday
