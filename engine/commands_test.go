@@ -69,7 +69,8 @@ func TestTheWrapperTellsNoLies(t *testing.T) {
 		t.Errorf("the hooks changed $? to %s", got)
 	}
 	p.do(labs.Action{In: "A", Press: "ctrl-c", Until: "done"})
-	if screen := p.transcript("A"); strings.Contains(screen, "Two interrupts") || !strings.Contains(screen, "Interrupt received") {
+	// At a prompt, Terraform can end before it has printed "Interrupt received".
+	if strings.Contains(p.transcript("A"), "Two interrupts") || !p.commands()[0].Interrupted {
 		t.Error("one Ctrl-C was not one interrupt")
 	}
 }

@@ -36,7 +36,7 @@ var limits = [][]string{
 	{"engine/internal/workflow/main.go maxFile", "engine/internal/workflow/parse.go maxJobs", "engine/internal/workflow/scenario.go maxLines"},
 	{"engine/internal/workflow/expr.go maxExpanded"},
 	{"engine/internal/replay/record.go maxActions", "engine/internal/world/edits.go maxEdit", "engine/internal/replay/record.go maxSaved"},
-	{"engine/internal/supervisor/parent/bounds_linux.go maxProcesses", "engine/internal/supervisor/parent/bounds_linux.go maxMemory", "engine/internal/supervisor/sandbox.go maxDisk"},
+	{"engine/internal/supervisor/parent/bounds_linux.go maxProcesses", "engine/internal/supervisor/sandbox.go defaultMemory", "engine/internal/supervisor/sandbox.go maxDisk"},
 }
 
 func TestTheReferenceHasTheRealLimits(t *testing.T) {

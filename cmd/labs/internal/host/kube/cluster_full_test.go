@@ -130,7 +130,7 @@ func TestClusterConfinesPodsAndTheServer(t *testing.T) {
 
 	secret := func(name string) string { return r.podOf(name, ".spec.containers[0].env[0].value") }
 	greet := func(path, secret string) error {
-		socket, _, err := websocket.Dial(t.Context(), "ws://"+r.podOf("Ada", ".status.podIP")+":7272"+path, nil) //nolint:bodyclose // The socket owns it.
+		socket, _, err := websocket.Dial(t.Context(), "ws://"+r.podOf("Ada", ".status.podIP")+":7272"+path, nil)
 		hosttest.Must(t, err)
 		defer func() { _ = socket.CloseNow() }()
 		hosttest.Must(t, wsjson.Write(t.Context(), socket, web.Hello{Secret: secret, Tab: "test"}))
