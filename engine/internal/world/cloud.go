@@ -52,11 +52,11 @@ func (w *World) console(conn net.Conn, ancestors []int, args []string) error {
 }
 
 // inHiddenTerminal reports whether a process with these ancestors is beneath the
-// shell of a terminal that the learner cannot see. Those have lower-case names.
+// shell of a terminal that the learner cannot see.
 func (w *World) inHiddenTerminal(ancestors []int) bool {
 	return slices.ContainsFunc(w.allShells(), func(s *shell) bool {
 		_, pid := s.current()
-		return s.name == strings.ToLower(s.name) && slices.Contains(ancestors, pid)
+		return isHidden(s.name) && slices.Contains(ancestors, pid)
 	})
 }
 

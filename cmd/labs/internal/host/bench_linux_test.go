@@ -12,51 +12,95 @@ import (
 	"time"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/host/hosttest"
+	"github.com/statelabs/statelabs/cmd/labs/internal/web"
 	"github.com/statelabs/statelabs/internal/bench"
 	"github.com/statelabs/statelabs/labs"
 )
 
 const room = 50
 
-// BenchmarkHostedClass has a room play all of locking, about five times as fast as people do.
-func BenchmarkHostedClass(b *testing.B) {
-	h, scenes := start(b, "--capacity", strconv.Itoa(room)), locking(b, "local")
+// crowd is a room of scripted learners, who arrive over one minute.
+type crowd struct {
+	// Each pauses for between least and most before each action.
+	least, most time.Duration
+	// play has learner i play, and returns the points that they should then have.
+	play func(l *hosttest.Learner, i int) int
+	// timing reports whether the learners keep their pace, and have their keys timed.
+	timing func() bool
+}
+
+// echoes has a crowd play in a class, checks each one's marks, and returns how long their keys took to show.
+func (c crowd) echoes(b *testing.B, h *hosttest.Host) (all bench.Samples) {
 	var mu sync.Mutex
-	var echoes bench.Samples
 	var learners sync.WaitGroup
-	full := 0
 	for i := range room {
 		learners.Go(func() {
 			pace := rand.New(rand.NewPCG(uint64(i), 0))
-			wait := func(least, most time.Duration) { time.Sleep(least + time.Duration(pace.Int64N(int64(most-least)))) }
+			wait := func(least, most time.Duration) {
+				if c.timing() {
+					time.Sleep(least + time.Duration(pace.Int64N(int64(most-least))))
+				}
+			}
 			wait(0, time.Minute)
 			name := fmt.Sprint("Learner ", i)
 			l := h.Join(b, name)
 			var own bench.Samples
-			l.Pause = func() { wait(time.Second, 5*time.Second) }
+			l.Pause = func() { wait(c.least, c.most) }
 			l.Key = func(terminal, key string) {
 				wait(50*time.Millisecond, 200*time.Millisecond)
 				before := l.Printed(terminal)
-				own.Time(func() {
+				press := func() {
 					l.Send(terminal, key)
 					l.Until("the echo", func(p *hosttest.Page) bool { return p.Printed[terminal] > before })
-				})
+				}
+				if c.timing() {
+					own.Time(press)
+				} else {
+					press()
+				}
 			}
-			score := l.Finish(scenes...).Score
-			h.Row(b, name, onBoard(score.Max))
+			h.Row(b, name, onBoard(c.play(l, i)))
 			mu.Lock()
 			defer mu.Unlock()
-			if echoes = append(echoes, own...); score.Points == score.Max {
-				full++
-			}
+			all = append(all, own...)
 		})
 	}
-	learners.Wait()
-	if full != room {
-		b.Fatalf("%d of %d learners got full marks", full, room)
+	if learners.Wait(); b.Failed() {
+		b.FailNow()
 	}
-	work := fmt.Sprintf("A key to its echo, 95th percentile of %d, while %d hosted learners each earn full marks", len(echoes), room)
+	return all
+}
+
+// BenchmarkHostedClass keeps the pace at which locking takes its 35 minutes. So as
+// not to take that long, the learners start at different scenes, play for five
+// minutes, and then finish the scene that they are in at full speed.
+func BenchmarkHostedClass(b *testing.B) {
+	h, scenes := start(b, "--capacity", strconv.Itoa(room)), locking(b, "local")
+	end := time.Now().Add(5 * time.Minute)
+	c := crowd{least: 8 * time.Second, most: 24 * time.Second, timing: func() bool { return time.Now().Before(end) }}
+	c.play = func(l *hosttest.Learner, i int) (points int) {
+		l.Prompt("A")
+		if first := i % len(scenes); first > 0 {
+			l.Do(hosttest.Request{Type: "open", Choice: web.Choice{Lab: "locking", Scene: scenes[first].ID}})
+		}
+		for ; c.timing(); i++ {
+			l.Finish(scenes[i%len(scenes)])
+			points += scenes[i%len(scenes)].Points()
+		}
+		return points
+	}
+	echoes := c.echoes(b, h)
+	work := fmt.Sprintf("A key to its echo among %d hosted learners at a human pace, 95th percentile of %d", room, len(echoes))
 	bench.Row{Work: work, Got: echoes.Percentile(95), Baseline: 100, Unit: "ms", Target: 1}.Print()
+}
+
+// BenchmarkHostedRush has everyone play all of locking, at about four times that pace.
+func BenchmarkHostedRush(b *testing.B) {
+	h, scenes := start(b, "--capacity", strconv.Itoa(room)), locking(b, "local")
+	echoes := crowd{least: time.Second, most: 5 * time.Second, timing: func() bool { return true }, play: func(l *hosttest.Learner, _ int) int {
+		return l.Finish(scenes...).Score.Max
+	}}.echoes(b, h)
+	bench.Row{Work: "… and while they all finish the lab at four times that pace", Got: echoes.Percentile(95), Baseline: 100, Unit: "ms"}.Print()
 }
 
 var proportional = regexp.MustCompile(`(?m)^Pss: +(\d+) kB`)
