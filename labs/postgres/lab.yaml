@@ -336,7 +336,7 @@ scenes:
         cautions:
           - if:
               - file: {path: alice/terraform.tfstate.backup, exists: false}
-              - shell: grep -rqs 1c168adb00 .
+              - shell: grep -rqs --exclude=terraform.tfstate.backup 1c168adb00 .
             say: >-
               A copy of the state is still in a working folder, where it can be committed or
               shared with its password. Delete it, or keep it where only the database's backups go.
