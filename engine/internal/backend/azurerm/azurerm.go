@@ -57,9 +57,10 @@ func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access,
 		return backend.Access{}, err
 	}
 	site.Tenant = cmp.Or(site.Tenant, &entra.Tenant{})
-	guard, signed := &guard{tenant: site.Tenant, sas: b.sas}, site
-	signed.Report = guard.signing(site.Report)
-	b.Front = front.New(signed, b.ask, front.WithAliases(site, b.relabel, func(r *http.Request, _ []byte) front.Call { return guard.protect(b.interpret(site, r)) }))
+	guard, logged := &guard{tenant: site.Tenant, sas: b.sas}, site
+	logged.Report = guard.logging(site.Report)
+	interpret := func(r *http.Request, _ []byte) front.Call { return guard.protect(b.interpret(site, r), r) }
+	b.Front = front.New(logged, b.ask, front.WithAliases(site, b.relabel, interpret))
 	proxy, err := serveGateway(site, b.authority.leaf, guard.identify(b.Front), b.azurite.Secret)
 	key, ca := site.States[0].Key, filepath.Join(site.Home, caFile)
 	return backend.Access{

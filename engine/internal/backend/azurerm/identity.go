@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/statelabs/statelabs/checks"
 	"github.com/statelabs/statelabs/engine/internal/backend"
@@ -18,10 +17,6 @@ import (
 type guard struct {
 	tenant *entra.Tenant
 	sas    string
-
-	mu sync.Mutex
-	// serving holds the requests that the front is about to report.
-	serving []backend.Event
 }
 
 type identityKey struct{}
@@ -47,14 +42,13 @@ func bearer(r *http.Request) (token string, ok bool) {
 	return token, strings.EqualFold(scheme, "Bearer")
 }
 
-// protect returns a call that is served only if its sender may make it.
-func (g *guard) protect(call front.Call) front.Call {
+// protect adds the sender's identity to a call, which is then served only if that
+// sender may make it.
+func (g *guard) protect(call front.Call, r *http.Request) front.Call {
+	who, _ := r.Context().Value(identityKey{}).(checks.Identity)
 	serve := call.Serve
+	call.Identity = who
 	call.Serve = func(reply *front.Response, r *http.Request) {
-		who, _ := r.Context().Value(identityKey{}).(checks.Identity)
-		g.mu.Lock()
-		g.serving = append(g.serving, backend.Event{Caller: call.Caller, Request: call.Summary, Identity: who})
-		g.mu.Unlock()
 		if refuse := g.refusal(who, r); refuse != nil {
 			refuse(reply, r)
 			return
@@ -68,20 +62,12 @@ func (g *guard) protect(call front.Call) front.Call {
 	return call
 }
 
-// signing returns a report function that adds the identity to a request's event, and logs it.
-func (g *guard) signing(report func(backend.Event)) func(backend.Event) {
+// logging returns a report function that also adds each request to the storage account's log.
+func (g *guard) logging(report func(backend.Event)) func(backend.Event) {
 	return func(e backend.Event) {
-		g.mu.Lock()
-		// The front may have shortened the summary.
-		i := slices.IndexFunc(g.serving, func(s backend.Event) bool {
-			return e.Request != "" && s.Caller == e.Caller && (s.Request == e.Request || len(e.Request) >= 200 && strings.HasPrefix(s.Request, e.Request))
-		})
-		if i >= 0 {
-			e.Identity = g.serving[i].Identity
-			g.serving = slices.Delete(g.serving, i, i+1)
+		if e.Request != "" {
 			g.tenant.Record(e.Identity, e.Sentence())
 		}
-		g.mu.Unlock()
 		report(e)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/statelabs/statelabs/engine/internal/backend"
+	"github.com/statelabs/statelabs/engine/internal/backend/fault"
 	"github.com/statelabs/statelabs/engine/internal/backend/front"
 	"github.com/statelabs/statelabs/engine/internal/entra"
 	"github.com/statelabs/statelabs/engine/internal/server"
@@ -44,7 +45,7 @@ func guarded(tenant *entra.Tenant, request, authorization string) string {
 	r, g, reply := httptest.NewRequest(method, target, nil), &guard{tenant: tenant}, &front.Response{Fields: http.Header{}}
 	r.Header.Set("Authorization", authorization)
 	g.identify(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		g.protect(front.Call{Serve: func(*front.Response, *http.Request) {}}).Serve(reply, r)
+		g.protect(front.Call{Serve: func(*front.Response, *http.Request) {}}, r).Serve(reply, r)
 	})).ServeHTTP(nil, r)
 	return reply.Code
 }
@@ -71,6 +72,27 @@ func TestWhoMayMakeEachBlobRequest(t *testing.T) {
 	}
 	if got := guarded(tenant, "GET /tfstate/a", "Bearer "+console(t, tenant, "token", "writer", "management")); got != "InvalidAuthenticationInfo" {
 		t.Errorf("a token for another service got %q", got)
+	}
+}
+
+func TestARequestThatThePolicyDeniesStillNamesItsSender(t *testing.T) {
+	tenant := staffed(t)
+	g, reported := &guard{tenant: tenant}, backend.Event{}
+	site := backend.Site{
+		Faults: &fault.Set{}, Permits: func(string, string) bool { return false },
+		Report: g.logging(func(e backend.Event) { reported = e }),
+	}
+	handler := g.identify(front.New(site, nil, func(r *http.Request, _ []byte) front.Call {
+		return g.protect(new(Backend).interpret(site, r), r)
+	}))
+	r := httptest.NewRequest(http.MethodDelete, "/tfstate/a", nil)
+	r.Header.Set("Authorization", "Bearer "+console(t, tenant, "token", "writer", "storage"))
+	handler.ServeHTTP(httptest.NewRecorder(), r)
+	if reported.Kind != backend.Refused || reported.Identity.Principal != "writer" {
+		t.Errorf("reported %+v", reported)
+	}
+	if log := console(t, tenant, "log"); !strings.Contains(log, "writer") || !strings.Contains(log, "DELETE a → 403") {
+		t.Errorf("the log is:\n%s", log)
 	}
 }
 
