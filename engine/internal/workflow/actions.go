@@ -94,8 +94,8 @@ func (j *jobRun) artifact(name string) (string, error) {
 
 // inWorkspace returns a path relative to the workspace, which it must be in.
 func (j *jobRun) inWorkspace(path string) (string, error) {
-	if rest, ok := strings.CutPrefix(path, j.workspace); ok {
-		path = "." + rest
+	if rest, ok := strings.CutPrefix(path+"/", j.workspace+"/"); ok {
+		path = "./" + rest
 	}
 	if path = filepath.Clean(path); !filepath.IsLocal(path) {
 		return "", fmt.Errorf("%s is outside the workspace, which is not modelled here; use a path inside it", path)

@@ -65,6 +65,8 @@ func TestSteps(t *testing.T) {
 		"a job's time":      {"timeout-minutes: 0.001", "run: exec cat $HOLD\n{if: cancelled(), run: echo after}", cancelled, "] after"},
 		"no such artifact":  {"", "{uses: actions/download-artifact@v4, with: {name: x}}", failed, `no artifact "x"`},
 		"outside workspace": {"", "{uses: actions/upload-artifact@v4, with: {path: ../x}}", failed, "outside the workspace"},
+		"beside workspace":  {"", "{uses: actions/upload-artifact@v4, with: {path: '${{ runner.temp }}/workflow.log'}}", failed, "outside the workspace"},
+		"whole workspace":   {"", "run: touch x\n{uses: actions/upload-artifact@v4, with: {path: '${{ github.workspace }}'}}", succeeded, "files kept as artifact"},
 		"several paths": {
 			"", "run: mkdir -p a/b a/c; touch a/b/x a/c/y.tf a/c/z\n" + `{uses: actions/upload-artifact@v4, with: {name: n, path: "a/b\na/c/*.tf"}}` +
 				"\n{uses: actions/download-artifact@v4, with: {name: n, path: d}}\nrun: echo d/*/*", succeeded, "] d/b/x d/c/y.tf\n",
