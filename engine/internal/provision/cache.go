@@ -18,10 +18,11 @@ import (
 )
 
 const (
-	receiptName  = "installed.json"
-	prefixStart  = "prefix-"
-	lockInterval = 50 * time.Millisecond
-	lockLimit    = time.Hour
+	receiptName   = "installed.json"
+	receiptFormat = 1
+	prefixStart   = "prefix-"
+	lockInterval  = 50 * time.Millisecond
+	lockLimit     = time.Hour
 )
 
 // slot is the cache folder of one version of one product.
@@ -34,7 +35,11 @@ type slot struct {
 	program string // relative to a prefix
 }
 
+// receipt records a finished install. .ci/with-tools also reads its prefix.
 type receipt struct {
+	// Format is 0 in a receipt from before it had one. That reads as format 1.
+	Format int `json:"format"`
+	// Prefix is the name of a folder in the slot, and Size the size of the program in it.
 	Prefix string `json:"prefix"`
 	Size   int64  `json:"size"`
 }
@@ -63,11 +68,18 @@ func (s slot) installed() (string, bool) {
 	return path, err == nil && runnable(info) && info.Size() == r.Size
 }
 
+var errNewerReceipt = errors.New("it was installed by a newer labs")
+
 func (s slot) receipt() (receipt, error) {
 	var r receipt
 	data, err := os.ReadFile(filepath.Join(s.dir, receiptName))
 	if err == nil {
 		err = json.Unmarshal(data, &r)
+	}
+	// This comes before any error, since a later format may give other fields new types.
+	if r.Format > receiptFormat {
+		return receipt{}, fmt.Errorf("cannot use %s: %w (%s has format %d, and this labs reads format %d); update labs, or delete that folder while no lab is running",
+			s.dir, errNewerReceipt, receiptName, r.Format, receiptFormat)
 	}
 	return r, err
 }
@@ -92,7 +104,7 @@ func (s slot) publish(prefix string) error {
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(receipt{Prefix: filepath.Base(prefix), Size: info.Size()})
+	data, err := json.Marshal(receipt{Format: receiptFormat, Prefix: filepath.Base(prefix), Size: info.Size()})
 	if err != nil {
 		return err
 	}
@@ -105,7 +117,8 @@ func (s slot) publish(prefix string) error {
 
 func (s slot) lockFile() *flock.Flock { return flock.New(filepath.Join(s.dir, "lock")) }
 
-// lock takes the slot for an install, calling waiting if another has it.
+// lock takes the slot for an install. If another install has it, lock calls waiting and then
+// waits. It refuses a slot that a newer labs has filled.
 func (s slot) lock(ctx context.Context, waiting func()) (*flock.Flock, error) {
 	if err := os.MkdirAll(s.dir, 0o755); err != nil {
 		return nil, s.unwritable(err)
@@ -120,6 +133,9 @@ func (s slot) lock(ctx context.Context, waiting func()) (*flock.Flock, error) {
 	}
 	switch {
 	case err == nil:
+		if _, err := s.receipt(); errors.Is(err, errNewerReceipt) {
+			return nil, errors.Join(err, lock.Close())
+		}
 		return lock, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -150,6 +166,9 @@ func (s slot) noexec() error {
 
 // leftovers lists the prefixes that are not the finished install.
 func (s slot) leftovers() []string {
+	if _, err := s.receipt(); errors.Is(err, errNewerReceipt) {
+		return nil // Any of the prefixes may be the one that a newer labs is using.
+	}
 	entries, _ := os.ReadDir(s.dir) // a folder that cannot be read has nothing to clean
 	program, ok := s.installed()
 	var found []string
