@@ -7,11 +7,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 )
 
 const condaLimit = 30 * time.Minute
+
+// condaOffline matches the line in which a manager says that it could not connect.
+// mamba and micromamba give one of curl's error numbers, and conda gives HTTP 000.
+var condaOffline = regexp.MustCompile(`(Download error \((5|6|7|28|35|52|55|56|60)\)|HTTP 000 CONNECTION FAILED).*`)
 
 // condaCreate installs conda-forge packages, given as conda match specs, in a
 // prefix that does not exist yet.
@@ -41,7 +46,20 @@ func condaCreate(ctx context.Context, prefix string, specs ...string) error {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("%s did not finish within %s%s", filepath.Base(manager), condaLimit, output.suffix())
 	}
+	// The end of the output is no use here: micromamba ends by blaming its package cache.
+	if line := condaOffline.Find(output.kept); line != nil {
+		return fmt.Errorf("%s cannot reach conda-forge (it said %.300q)", filepath.Base(manager), line)
+	}
 	return fmt.Errorf("%s failed: %w%s", filepath.Base(manager), err, output.suffix())
+}
+
+// condaRemedy says what to do when an install from conda-forge has failed.
+func condaRemedy() string {
+	manager, err := condaManager()
+	if err != nil {
+		return "put micromamba, mamba or conda on PATH, with conda-forge in reach"
+	}
+	return fmt.Sprintf("connect to the internet, or point %s at a proxy or a mirror of conda-forge", filepath.Base(manager))
 }
 
 func condaManager() (string, error) {

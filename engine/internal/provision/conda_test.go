@@ -1,7 +1,9 @@
 package provision
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -43,6 +45,21 @@ func TestCondaFailureIsQuotedAndCleanedUp(t *testing.T) {
 			wantText(t, err, "conda failed", "-c conda-forge --override-channels terraform==1.15.5", output, want)
 			wantOnDisk(t, 0, 0)
 		})
+	}
+}
+
+// The sample is what micromamba 2.9.0 prints with no network.
+func TestCondaWithNoNetworkSaysSo(t *testing.T) {
+	bin := filepath.Join(freshMachine(t), "bin")
+	script(t, filepath.Join(bin, "micromamba"), "/bin/cat testdata/micromamba-offline.txt >&2; exit 1")
+	t.Setenv("PATH", bin)
+	t.Setenv("LABS_SOURCE", "conda")
+	_, _, err := findTerraform(t, "")
+	wantText(t, err, "micromamba cannot reach conda-forge", "Could not resolve hostname", "connect to the internet")
+	for _, misleading := range []string{"corrupted", "put micromamba"} {
+		if strings.Contains(fmt.Sprint(err), misleading) {
+			t.Errorf("found %q in:\n%v", misleading, err)
+		}
 	}
 }
 

@@ -11,8 +11,6 @@ import (
 
 const spaceNeededMB = 400
 
-const condaRemedy = "put micromamba, mamba or conda on PATH, with conda-forge in reach"
-
 // source is one way to fill a new prefix with the pinned version.
 type source struct {
 	name   string
@@ -36,7 +34,7 @@ func (f finder) sources() []source {
 		fill := func(ctx context.Context, prefix string) error {
 			return condaCreate(ctx, prefix, f.product.conda+"=="+f.product.pinned)
 		}
-		sources = append(sources, source{"conda-forge", fill, condaRemedy})
+		sources = append(sources, source{"conda-forge", fill, condaRemedy()})
 	}
 	return sources
 }

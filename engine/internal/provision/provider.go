@@ -86,7 +86,7 @@ func (f finder) providerSources() []source {
 		sources = append(sources, source{"its registry", f.fromRegistry, "connect to the internet"})
 	}
 	if f.settings.conda && f.target() == thisPlatform {
-		sources = append(sources, source{"conda-forge", f.providerFromConda, condaRemedy})
+		sources = append(sources, source{"conda-forge", f.providerFromConda, condaRemedy()})
 	}
 	return sources
 }
