@@ -46,7 +46,7 @@ type Command struct {
 	Held                     bool
 	LockID                   string
 	LocksAtStart, LocksAtEnd Locks
-	// Identity is that of its last request to Azure.
+	// Identity says who made its last request to Azure or S3.
 	Identity Identity
 	// EndedAt is the log entry that first shows it ended, or -1 if it ended
 	// during the scene's set-up.

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -14,11 +13,11 @@ type EntraIs struct {
 }
 
 const (
-	entraCan     Code = "entra.can"
-	entraCannot  Code = "entra.cannot"
-	entraUnknown Code = "entra.unknown"
-	entraKeys    Code = "entra.shared_keys"
-	wrongSigner  Code = "identity.other"
+	entraCan      Code = "entra.can"
+	entraCannot   Code = "entra.cannot"
+	entraUnknown  Code = "entra.unknown"
+	entraKeys     Code = "entra.shared_keys"
+	wrongIdentity Code = "identity.other"
 )
 
 func (w *EntraIs) test(f Facts, _ int) Verdict {
@@ -43,10 +42,10 @@ func (w *EntraIs) test(f Facts, _ int) Verdict {
 	return pass()
 }
 
-// judge compares the identity that a condition wants with the one that was used.
-func (w Identity) judge(got Identity) Verdict {
-	if cmp.Or(w.Principal, got.Principal) == got.Principal && cmp.Or(w.Credential, got.Credential) == got.Credential {
+// judgeIdentity compares the identity that a condition wants with the one that was used.
+func (w Identity) judgeIdentity(got Identity) Verdict {
+	if (w.Principal == "" || w.Principal == got.Principal) && (w.Credential == "" || w.Credential == got.Credential) {
 		return pass()
 	}
-	return fail(wrongSigner, Values{Part: got.Principal, Got: got.Credential})
+	return fail(wrongIdentity, Values{Part: got.Principal, Got: got.Credential})
 }

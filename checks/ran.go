@@ -90,11 +90,11 @@ func (w Invocation) judgeStart(c Command) Verdict {
 	return pass()
 }
 
-// search passes on the newest command that fits. Otherwise it explains the
-// nearest miss: the newest one of the right name, in the right terminal if any.
+// search passes if any command fits, and names the newest that does. Otherwise it explains the
+// nearest miss: the newest command of the right name, preferring one in the right terminal.
 // With no command of that name, it fails with the code none.
 func (w Invocation) search(commands []Command, none Code, judge func(Command) Verdict) Verdict {
-	var near, far Verdict
+	var rightTerminalMiss, otherMiss Verdict
 	for _, c := range slices.Backward(commands) {
 		if !w.matchesName(c) {
 			continue
@@ -108,13 +108,13 @@ func (w Invocation) search(commands []Command, none Code, judge func(Command) Ve
 		}
 		v.Values.Subject = c.String()
 		switch {
-		case near.Code == "" && (w.In == "" || w.In == c.Terminal):
-			near = v
-		case far.Code == "":
-			far = v
+		case rightTerminalMiss.Code == "" && (w.In == "" || w.In == c.Terminal):
+			rightTerminalMiss = v
+		case otherMiss.Code == "":
+			otherMiss = v
 		}
 	}
-	return cmp.Or(near, far, fail(none, Values{Want: lines(w.Command), Terminal: w.In}))
+	return cmp.Or(rightTerminalMiss, otherMiss, fail(none, Values{Want: lines(w.Command), Terminal: w.In}))
 }
 
 func (w *Ran) test(f Facts, since int) Verdict {
@@ -130,7 +130,7 @@ func (w *Ran) test(f Facts, since int) Verdict {
 		if v := w.judgeLocks(c); !v.Passed {
 			return v
 		}
-		if v := w.judge(c.Identity); !v.Passed {
+		if v := w.judgeIdentity(c.Identity); !v.Passed {
 			return v
 		}
 		return w.judgeEnding(c, f)
@@ -196,7 +196,7 @@ func (w *Ran) judgeEnding(c Command, f Facts) Verdict {
 	return pass()
 }
 
-// squeeze drops spaces, because Terraform wraps errors wherever the terminal ends.
+// squeeze drops all white space, because Terraform wraps its errors to the terminal's width.
 func squeeze(s string) string { return strings.Join(strings.Fields(s), "") }
 
 // plainExit is the exit code that the command would have had without
@@ -210,8 +210,8 @@ func (c Command) plainExit() int {
 
 func (c Command) appliesFile() bool { return c.is("apply") && len(c.words()) > 1 }
 
-// givesLockID reports whether a command's last word is the lock's ID. A backend
-// that stores no Lock Info has only the IDs that its refusals displayed.
+// givesLockID reports whether a command's last word is the lock's ID. On a backend that stores
+// no Lock Info, any ID that a refused command displayed counts.
 func givesLockID(c Command, f Facts) bool {
 	words := c.words()
 	if len(words) < 2 {

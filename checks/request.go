@@ -12,7 +12,7 @@ type Request struct {
 	Text string
 	// Entry is the log entry that first shows it, or -1 during set-up.
 	Entry int
-	// Identity is set on azurerm.
+	// Identity says who made it, on azurerm and s3.
 	Identity Identity
 }
 
@@ -35,7 +35,7 @@ func (w *Requested) test(f Facts, since int) Verdict {
 		}
 		line := strings.ToLower(r.Text)
 		if !slices.ContainsFunc(w.Matches, func(part string) bool { return !strings.Contains(line, strings.ToLower(part)) }) {
-			if byAnother = w.judge(r.Identity); byAnother.Passed {
+			if byAnother = w.judgeIdentity(r.Identity); byAnother.Passed {
 				return pass()
 			}
 			byAnother.Values.Subject = r.Text

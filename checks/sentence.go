@@ -163,7 +163,7 @@ func otherSentence(code Code, v Values) string {
 		return fmt.Sprintf("the lab asks for `%s`, which is not a principal of this scene and an ability", v.Want)
 	case entraKeys:
 		return "shared keys are turned " + v.Got
-	case wrongSigner:
+	case wrongIdentity:
 		return fmt.Sprintf("`%s` used %s", v.Subject, Identity{v.Part, v.Got}.describe())
 
 	case noRequest:
@@ -276,7 +276,7 @@ func (i Identity) describe() string {
 	return "no credential that the backend accepts"
 }
 
-// anyOf describes the alternatives that are on the lines of want.
+// anyOf joins the alternatives in want, which has one on each line, with "or".
 func anyOf[T interface {
 	~string
 	fmt.Stringer

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// Value returns a fact by name, for measured answers and for references in
-// actions. The part before the first dot is "lock", "state", a command's ID such
-// as "A2", or a terminal's name for its newest command (for "shown", the newest
-// that was shown an ID). A state's ID may follow "lock" or "state".
+// Value returns a fact by its name, as in "lock.ID", "state.serial" or "A2.exit". Measured
+// answers and references in actions use it. The name starts with "lock" or "state", which a
+// state's ID may follow, or with a command's ID. A terminal's name stands for its newest
+// command or, in "A.shown", for the newest that was shown a lock ID.
 func (f Facts) Value(name string) (string, bool) {
 	subject, property := cutLast(name)
 	subject, of, _ := strings.Cut(subject, ".")

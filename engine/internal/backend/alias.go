@@ -13,7 +13,8 @@ type Alias struct {
 	Who string
 	// Age is how long ago the command appears to have started.
 	Age time.Duration
-	// Application is the command's own PGAPPNAME, which its tag has replaced.
+	// Application is the PGAPPNAME that the command was started with, before its tag took that
+	// variable over.
 	Application string
 }
 

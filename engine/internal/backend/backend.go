@@ -61,8 +61,8 @@ type Site struct {
 	Listen func() (net.Listener, error)
 	// Report takes events from any goroutine, and does not block.
 	Report func(Event)
-	// Mint takes a name that the server has made up, such as a snapshot's, so
-	// that a replay can put its own in the place of one that was pasted.
+	// Mint registers a name that the server has generated, such as a snapshot's. If the
+	// learner pastes it into a command, a replay uses its own name in that place.
 	Mint func(name string)
 	// Alias, if set, says who a tagged command appears to be.
 	Alias func(command string) Alias
@@ -72,7 +72,8 @@ type Site struct {
 	Tenant *entra.Tenant
 	// Faults are the ways in which the backend must misbehave.
 	Faults *fault.Set
-	// Delay keeps a caller at a gate. It reports whether that opened before gone was closed.
+	// Delay blocks a caller's request until the named gate opens, or until gone is closed. It
+	// reports whether the gate opened.
 	Delay func(caller Caller, gate string, gone <-chan struct{}) bool
 }
 
@@ -87,8 +88,8 @@ type Access struct {
 	// Values holds what differs from run to run, such as a port, by the name
 	// that follows "backend." in a reference.
 	Values map[string]string
-	// Tag, if set, returns variables that make a Terraform command name itself
-	// to the backend.
+	// Tag, if set, returns variables that make a Terraform command send its ID with each
+	// request, so that the backend can tell which command it is serving.
 	Tag func(command string) []string
 }
 
@@ -105,8 +106,8 @@ type Lock struct {
 	Session <-chan struct{}
 }
 
-// Caller is a tagged command, or a process that the kernel names. The zero
-// value is anyone else, such as curl.
+// Caller is who made a request or holds a lock: a command that sent its ID (see Access.Tag),
+// or a process whose PID the kernel gave. The zero value is anyone else, such as curl.
 type Caller struct {
 	Command string
 	PID     int
@@ -142,8 +143,8 @@ type Event struct {
 	Owner Caller
 }
 
-// Sentence words a request and its outcome, as in "GET key → 200". Labs match
-// it in their request checks, so its form must not change.
+// Sentence describes a request and its outcome, as in "GET key → 200". Labs match it in their
+// request checks, so its form must not change.
 func (e Event) Sentence() string {
 	if e.Outcome == "" {
 		return e.Request

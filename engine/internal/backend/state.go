@@ -12,7 +12,7 @@ import (
 type stateFile struct {
 	Serial  int    `json:"serial"`
 	Lineage string `json:"lineage"`
-	// Encrypted is set by OpenTofu, which leaves only the above readable.
+	// Encrypted is set in a state that OpenTofu has encrypted. Only the fields above are readable then.
 	Encrypted string `json:"encrypted_data"`
 	Outputs   map[string]struct {
 		Value json.RawMessage `json:"value"`

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// trusted is how long an answer stands when no request has passed. It
-	// bounds how late an expired lease or a dead server is noticed.
-	trusted = 900 * time.Millisecond
+	// maxAge is how long the server's answer is reused while no request is made. It bounds how
+	// late an expired lease or a dead server is noticed.
+	maxAge = 900 * time.Millisecond
 	// Patience bounds one request to a server.
 	Patience = 20 * time.Second
 )
@@ -52,8 +52,8 @@ func (w *Watch) State(ctx context.Context, state Address) ([]byte, error) {
 	return s.state, err
 }
 
-// Change runs a request that may change a state or a lock, with no other such
-// request and no probe under way, and reports the caller as the cause of any change.
+// Change runs a request that may change a state or a lock, and reports the caller as the cause
+// of any change. No probe and no other such request runs meanwhile.
 func (w *Watch) Change(by Caller, request func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -73,7 +73,7 @@ func (w *Watch) Forget() {
 func (w *Watch) current(ctx context.Context, state Address) (reading, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if time.Since(w.asked) > trusted {
+	if time.Since(w.asked) > maxAge {
 		if err := w.refresh(ctx, Caller{}); err != nil {
 			return reading{}, err
 		}
@@ -89,7 +89,7 @@ func (w *Watch) refresh(ctx context.Context, by Caller) error {
 			return err
 		}
 		was := w.seen[address].lock
-		// Writing other Lock Info over a lock replaces it.
+		// A lock is no longer the same one once someone else has written other Lock Info over it.
 		same := was.Locked && now.Locked && was.Session == now.Session &&
 			(now.Info.ID == was.Info.ID || now.Info.ID == "" || by == was.Owner)
 		switch {

@@ -12,9 +12,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// watchedConn counts the calls that Terraform has sent and not had answered.
-// A sleeping Terraform may be held, or only waiting for this process, and gRPC's
-// own hooks miss a call that is still in the socket or an answer not yet sent.
+// watchedConn counts the calls that Terraform has sent and not had answered. The engine needs
+// that to tell whether a sleeping Terraform is held, or is only waiting for this provider.
+// gRPC's own hooks would miss a call that is still in the socket, and an answer that has not
+// been sent yet.
 type watchedConn struct {
 	net.Conn
 	raw syscall.RawConn
@@ -28,7 +29,7 @@ func newWatchedConn(conn net.Conn, raw syscall.RawConn) *watchedConn {
 	return &watchedConn{Conn: conn, raw: raw, in: frames{skip: len(http2.ClientPreface)}, open: map[uint32]bool{}}
 }
 
-// Read counts what it takes from the socket before unanswered can look again.
+// Read holds the mutex from reading a call to counting it, so that unanswered cannot miss one in between.
 func (c *watchedConn) Read(p []byte) (n int, err error) {
 	failed := c.raw.Read(func(fd uintptr) bool {
 		c.mu.Lock()
@@ -67,7 +68,7 @@ func (c *watchedConn) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// unanswered counts anything unread as one more call.
+// unanswered returns the number of open calls, plus one if the socket has unread bytes.
 func (c *watchedConn) unanswered() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -94,7 +94,7 @@ type Cloud struct {
 	// objects and policy are replaced and never changed, so they can be shared.
 	objects checks.Objects
 	policy  checks.Policy
-	// holds are by the object whose creation they keep waiting.
+	// holds has the hold on each object whose creation must wait.
 	holds map[string]hold
 
 	faults fault.Set

@@ -53,7 +53,7 @@ func (c *Cloud) Console(args []string, hidden bool) (string, error) {
 	case (verb == "create" || verb == "set") && len(rest) > 1:
 		return c.write(verb, rest[0], rest[1:])
 	case slices.Contains([]string{"show", "delete", "release"}, verb) && len(rest) == 1:
-		return c.on(verb, rest[0])
+		return c.onObject(verb, rest[0])
 	}
 	return "", errors.New("that is not one of its commands\n" + usage)
 }
@@ -79,7 +79,7 @@ func (c *Cloud) write(verb, object string, pairs []string) (string, error) {
 	return c.list([]string{object}), nil
 }
 
-func (c *Cloud) on(verb, object string) (string, error) {
+func (c *Cloud) onObject(verb, object string) (string, error) {
 	if _, err := kindOf(object); err != nil {
 		return "", err
 	}

@@ -115,8 +115,9 @@ func (m managed) object(ctx context.Context, from attributes, attribute string) 
 	return m.name + "." + text(ctx, from, attribute).ValueString()
 }
 
-// done reports a change, and whether it was made.
-func (m managed) done(verb, object string, err error, diags *diag.Diagnostics) bool {
+// report tells the session of a change, and gives Terraform its error, if any. It returns
+// whether the change was made.
+func (m managed) report(verb, object string, err error, diags *diag.Diagnostics) bool {
 	m.session.report(verb+" "+object, err)
 	if err != nil {
 		diags.AddError("Cannot "+verb+" "+object, err.Error()+".")
@@ -124,11 +125,11 @@ func (m managed) done(verb, object string, err error, diags *diag.Diagnostics) b
 	return err == nil
 }
 
-// Create makes the object at once, as a real cloud does when it accepts the
-// request. What a hold delays is the news that it is ready.
+// Create makes the object at once, as a real cloud does when it accepts the request. A hold
+// delays only the answer to Terraform.
 func (m managed) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	object := m.object(ctx, req.Config, "name")
-	if !m.done("create", object, m.session.cloud.create(object, m.wanted(ctx, req.Config, nil)), &resp.Diagnostics) {
+	if !m.report("create", object, m.session.cloud.create(object, m.wanted(ctx, req.Config, nil)), &resp.Diagnostics) {
 		return
 	}
 	resp.State.Raw = req.Plan.Raw
@@ -158,7 +159,7 @@ func (m managed) Read(ctx context.Context, req resource.ReadRequest, resp *resou
 
 func (m managed) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	object := m.object(ctx, req.State, "id")
-	if m.done("update", object, m.session.cloud.update(object, m.wanted(ctx, req.Config, req.State)), &resp.Diagnostics) {
+	if m.report("update", object, m.session.cloud.update(object, m.wanted(ctx, req.Config, req.State)), &resp.Diagnostics) {
 		resp.State.Raw = req.Plan.Raw
 	}
 }
@@ -166,7 +167,7 @@ func (m managed) Update(ctx context.Context, req resource.UpdateRequest, resp *r
 func (m managed) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	object := m.object(ctx, req.State, "id")
 	_ = m.session.cloud.delete(object) // One that is already gone is as good as deleted.
-	m.done("delete", object, nil, &resp.Diagnostics)
+	m.report("delete", object, nil, &resp.Diagnostics)
 }
 
 func (managed) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

@@ -23,9 +23,9 @@ const Source = provider.PracticeCloud
 // maxCalls is several times Terraform's parallelism.
 const maxCalls = 64
 
-// Attach returns the variable that has Terraform use the provider at a socket.
-// Nothing is installed or started that way, and pgrep finds no second process.
-// Terraform takes the provider for alive while it can see the process pid.
+// Attach returns the environment variable that makes Terraform use the provider at a socket.
+// Nothing is installed or started that way, and pgrep finds no second process. Terraform
+// assumes that the provider is alive for as long as the process pid is.
 func Attach(socket string, pid int) string {
 	type address struct{ Network, String string }
 	type running struct {
@@ -39,9 +39,9 @@ func Attach(socket string, pid int) string {
 	return "TF_REATTACH_PROVIDERS=" + string(value)
 }
 
-// silence turns off the SDK's log, which would land on the learner's screen.
-// Only the environment can.
-var silence = sync.OnceFunc(func() {
+// silenceSDKLog turns off the SDK's log, which would land on the learner's screen. The SDK has
+// no setting for that but the environment.
+var silenceSDKLog = sync.OnceFunc(func() {
 	for _, name := range []string{"TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK"} {
 		_ = os.Setenv(name, "off")
 	}
@@ -64,7 +64,7 @@ type Session struct {
 	closed chan struct{}
 }
 
-// Connect prepares a session, which tells report of each change that it tries.
+// Connect prepares a session. It calls report for each change that Terraform asks for.
 func (c *Cloud) Connect(conn *net.UnixConn, report func(request string, err error)) (*Session, error) {
 	raw, err := conn.SyscallConn()
 	return &Session{cloud: c, conn: newWatchedConn(conn, raw), report: report, closed: make(chan struct{})}, err
@@ -72,8 +72,8 @@ func (c *Cloud) Connect(conn *net.UnixConn, report func(request string, err erro
 
 // Serve returns once the connection has closed.
 func (s *Session) Serve() {
-	silence()
-	server := grpc.NewServer(grpc.MaxConcurrentStreams(maxCalls), grpc.UnaryInterceptor(survive))
+	silenceSDKLog()
+	server := grpc.NewServer(grpc.MaxConcurrentStreams(maxCalls), grpc.UnaryInterceptor(recoverPanic))
 	defer server.Stop()
 	defer close(s.closed)
 	plugin := tf6server.GRPCProviderPlugin{Name: Source, GRPCProvider: providerserver.NewProtocol6(s)}
@@ -82,8 +82,8 @@ func (s *Session) Serve() {
 	}
 }
 
-// survive makes a fault in the provider one failed call, not the end of the lab.
-func survive(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (resp any, err error) {
+// recoverPanic turns a panic in the provider into one failed call, so that it does not end the lab.
+func recoverPanic(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (resp any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the practice cloud cannot do this: %v", cause)

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Action is a group of Azure's operations that no role here tells apart.
+// Action is a group of Azure's operations. Each modelled role allows all of a group, or none of it.
 type Action int
 
 // The actions. Only ReadBlobs and WriteBlobs are what Azure calls data actions.

@@ -2,8 +2,8 @@
 // state needs: service principals, their credentials, and role assignments.
 // It does no I/O. The azurerm backend's gateway serves and enforces it.
 //
-// IDs, secrets and tokens follow from names, so they are the same in a replay.
-// They protect nothing: the cloud console hands any of them out.
+// IDs, secrets and tokens are derived from names, so they are the same in a replay. They
+// protect nothing: the cloud console hands any of them out.
 package entra
 
 import (
@@ -74,7 +74,7 @@ type Tenant struct {
 	log         []string
 }
 
-// InUse reports whether the scene has asked for identity, by adding a principal.
+// InUse reports whether the scene uses Entra ID, which it does once it has a principal.
 func (t *Tenant) InUse() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -27,7 +27,7 @@ const JobHost = "actions.practice.invalid"
 const (
 	issuer    = "https://sts.windows.net/" + TenantID + "/"
 	jobIssuer = "https://token.actions.githubusercontent.com"
-	// Every token is valid from 2020 to 2100, so that one that was pasted replays.
+	// Every token is valid from 2020 to 2100, so that one that a learner pasted also works in a replay.
 	validFrom, validUntil = 1577836800, 4102444800
 )
 

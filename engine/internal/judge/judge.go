@@ -99,21 +99,21 @@ func (j *Judge) Enter(f checks.Facts) bool {
 	for i, rule := range j.rules {
 		if Holds(rule.If, f, 0) {
 			j.broken = &j.rules[i]
-			j.close(len(j.steps))
+			j.closeQuestions(len(j.steps))
 			return true
 		}
 	}
 	for j.next < len(j.steps) && j.test(j.steps[j.next]) {
 		if len(j.steps[j.next].Checks) > 0 {
-			j.close(j.next)
+			j.closeQuestions(j.next)
 		}
 		j.next, j.since = j.next+1, f.Entry
 	}
 	return true
 }
 
-// close ends the chance to answer the one-time questions of the first n steps.
-func (j *Judge) close(n int) {
+// closeQuestions ends the chance to answer the one-time questions of the first n steps.
+func (j *Judge) closeQuestions(n int) {
 	for _, s := range j.steps[:n] {
 		for _, q := range s.questions {
 			q.closed = q.Once
@@ -132,10 +132,10 @@ func Holds(all []checks.Condition, f checks.Facts, since int) bool {
 	return !slices.ContainsFunc(all, func(c checks.Condition) bool { return !c.Test(f, since).Passed })
 }
 
-// unused returns the facts without the commands and requests that have already
-// passed a step. A command that only happened to end at the same entry, as one
-// that was waiting for the lock does, can still pass the next.
-func (j *Judge) unused() checks.Facts {
+// unusedFacts returns the latest entry, changed so that the commands and requests that passed
+// earlier steps cannot pass another. A different command that ended at the same entry, as one
+// that was waiting for the lock may, still counts.
+func (j *Judge) unusedFacts() checks.Facts {
 	f := j.facts
 	f.Requests = slices.DeleteFunc(slices.Clone(f.Requests), func(r checks.Request) bool { return r.Entry <= j.since })
 	f.Commands = slices.Clone(f.Commands)
@@ -153,7 +153,7 @@ func (j *Judge) unused() checks.Facts {
 // test tries a step on the latest entry, and reports whether it is observed.
 func (j *Judge) test(s *step) bool {
 	s.observed, s.note = true, ""
-	facts := j.unused()
+	facts := j.unusedFacts()
 	for _, c := range s.Cautions {
 		if !slices.Contains(s.cautions, c.Say) && Holds(c.If, facts, j.since) {
 			s.cautions = append(s.cautions, c.Say)
@@ -198,8 +198,9 @@ func (j *Judge) step(id string) *step {
 	return nil
 }
 
-// Answer gives an answer, and returns the place from 1 of the option that it
-// chose, or 0 if it was typed. A replay passes the place that was recorded.
+// Answer gives an answer, and returns the number, from 1, of the option that it chose, or 0
+// for a typed answer. A replay passes the recorded number as place, which is used if the
+// option has since been reworded.
 func (j *Judge) Answer(id, text string, place int) (int, error) {
 	q, err := j.asked(id)
 	if err != nil {

@@ -79,7 +79,7 @@ func (q *question) take(text string) error {
 
 // option returns the index of the option that has or had this text, or -1.
 func (q *question) option(text string) int {
-	// Two options may differ only in what plainAnswer forgives.
+	// An exact match comes first, since two options may differ only in what plainAnswer ignores.
 	if i := slices.IndexFunc(q.Options, func(o labs.Option) bool { return slices.Contains(o.Wordings(), text) }); i >= 0 {
 		return i
 	}
@@ -89,8 +89,8 @@ func (q *question) option(text string) int {
 	})
 }
 
-// recordedText returns the text to give for a recorded answer. Its place, from
-// 1, stands in for a text that no option has any longer.
+// recordedText returns the text to give for a recorded answer. If no option has that text any
+// longer, it uses the option numbered place, from 1.
 func (q *question) recordedText(text string, place int) string {
 	if q.option(text) < 0 && place >= 1 && place <= len(q.Options) {
 		return q.Options[place-1].Text
@@ -98,9 +98,9 @@ func (q *question) recordedText(text string, place int) string {
 	return text
 }
 
-// plainAnswer forgives letter case, full-width characters, spacing, the quotes
-// and comma that come along when a value is copied out of JSON, and what a word
-// processor or a chat does to quotes and dashes.
+// plainAnswer returns the form in which answers are compared. It ignores letter case,
+// full-width characters, spacing, the quotes and comma that come along when a value is copied
+// out of JSON, and what a word processor or a chat does to quotes and dashes.
 func plainAnswer(text string) string {
 	text = norm.NFC.String(cases.Fold().String(width.Fold.String(text)))
 	// Turkish pairs I with ı and İ with i. The language is not known, so all four match.
@@ -159,7 +159,7 @@ func (q *question) status() QuestionStatus {
 	return s
 }
 
-// predictionStatus explains the measurement whatever was predicted.
+// predictionStatus is status for a prediction, which gets its explanation even if it was wrong.
 func (q *question) predictionStatus() QuestionStatus {
 	s := q.status()
 	if q.measured && !s.Right {

@@ -48,7 +48,7 @@ func (b bundled) compare(other bundled) int {
 	return cmp.Or(cmp.Compare(b.Name, other.Name), cmp.Compare(b.Version, other.Version))
 }
 
-// product returns what the program is.
+// product returns the tool or provider that the entry names, or an error if there is no such thing.
 func (b bundled) product(format int, on platform) (product, error) {
 	if r, err := provider.Parse(b.Name, b.Version); err == nil && r.Host != "" && r.Source() == b.Name && format > toolsFormat {
 		return providerProduct(r, on), nil
@@ -83,10 +83,10 @@ func damaged(format string, args ...any) error {
 		ErrBadBundle, fmt.Errorf(format, args...))
 }
 
-// parseManifest also returns the product for each program. Their names and
-// versions are the only part of a bundle that reaches a path.
+// parseManifest checks a manifest, and returns it with the product for each of its programs.
+// Their names and versions are checked strictly, because they become part of a path.
 func parseManifest(data []byte, here platform) (manifest, []product, error) {
-	// The format comes first, since a later one may give other fields new types.
+	// The format is read first, since a later one may give other fields new types.
 	var head struct {
 		Format int `json:"format"`
 	}

@@ -145,7 +145,7 @@ func (s slot) lock(ctx context.Context, waiting func()) (*flock.Flock, error) {
 	return nil, s.unwritable(err)
 }
 
-// checkWritable finds a read-only or full cache before any source is blamed.
+// checkWritable detects a read-only or full cache, which would otherwise look like a failed download.
 func (s slot) checkWritable() error {
 	path := s.newPrefix()
 	defer os.Remove(path)

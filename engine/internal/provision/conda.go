@@ -35,7 +35,8 @@ func condaCreate(ctx context.Context, prefix string, specs ...string) error {
 	cmd.Env = append(os.Environ(), "CONDA_REGISTER_ENVS=false", "CONDA_NOTIFY_OUTDATED_CONDA=false", "NO_COLOR=1")
 	var output tail
 	cmd.Stdout, cmd.Stderr = &output, &output
-	// An interrupt lets it release the package cache that it shares with the user.
+	// Unlike a kill, an interrupt lets the manager unlock its package cache, which the user's
+	// own commands share.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 2 * time.Second
 
@@ -63,7 +64,7 @@ func condaRemedy() string {
 }
 
 func condaManager() (string, error) {
-	// Where the manager is a shell function, only its variable names the file.
+	// The manager may be a shell function and not on PATH. Its variable then has the program's path.
 	for _, name := range []string{"micromamba", "mamba", "conda", os.Getenv("MAMBA_EXE"), os.Getenv("CONDA_EXE")} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil

@@ -92,16 +92,17 @@ func (f finder) attempt(ctx context.Context, s slot, src source) (string, error)
 	if err := src.fill(ctx, prefix); err != nil {
 		return "", err
 	}
-	if err := f.tryOut(ctx, s, prefix); err != nil {
+	if err := f.checkInstall(ctx, s, prefix); err != nil {
 		return "", err
 	}
 	return filepath.Join(prefix, s.program), s.publish(prefix)
 }
 
-// tryOut makes sure that a prefix's program runs here, and is the pinned version.
-func (f finder) tryOut(ctx context.Context, s slot, prefix string) error {
+// checkInstall makes sure that a prefix's program runs here, and is the pinned version. A
+// provider is not run, and only gets its launcher.
+func (f finder) checkInstall(ctx context.Context, s slot, prefix string) error {
 	if f.product.provider != nil {
-		return f.readyProvider(s, prefix)
+		return f.addLauncher(s, prefix)
 	}
 	got, err := f.product.identify(ctx, filepath.Join(prefix, s.program))
 	if errors.Is(err, syscall.EACCES) {
@@ -122,6 +123,8 @@ func outOfSpace(err error) bool {
 	return strings.Contains(text, syscall.ENOSPC.Error()) || strings.Contains(text, syscall.EDQUOT.Error())
 }
 
+// noSourceLeft returns the error for an install that failed from every source. It adds the
+// remedies that belong to no one source.
 func (f finder) noSourceLeft(causes, remedies []string) error {
 	p := f.product
 	if p.exact {

@@ -15,12 +15,12 @@ const (
 // FindKubernetes returns kube-apiserver, which has kubectl beside it. It installs
 // both if the machine has no such pair.
 func FindKubernetes(ctx context.Context, progress func(Progress)) (Tool, error) {
-	return findPart(ctx, progress, kubernetesProduct(), apiServer, kubectl)
+	return findAndTrim(ctx, progress, kubernetesProduct(), apiServer, kubectl)
 }
 
 // FindEtcd returns etcd, and installs it if the machine has none.
 func FindEtcd(ctx context.Context, progress func(Progress)) (Tool, error) {
-	return findPart(ctx, progress, etcdProduct(), "etcd")
+	return findAndTrim(ctx, progress, etcdProduct(), "etcd")
 }
 
 func kubernetesProduct() product {
@@ -33,15 +33,15 @@ func kubernetesProduct() product {
 
 func etcdProduct() product {
 	return product{
-		name: "etcd", title: "etcd", pinned: "3.4.16", minimum: "3.4.10", // --unsafe-no-fsync
+		name: "etcd", title: "etcd", pinned: "3.4.16", minimum: "3.4.10", // for --unsafe-no-fsync
 		program: "bin/etcd", conda: "etcd", identify: identifyEtcd,
 		byHand: "install it yourself: " + packageCommand("etcd-server", "etcd"),
 	}
 }
 
-// findPart finds a product whose package has more programs than labs runs. Of a
-// copy in the cache, it keeps only those that are named.
-func findPart(ctx context.Context, progress func(Progress), p product, keep ...string) (Tool, error) {
+// findAndTrim finds a product whose package has more programs than labs runs. If the cache has
+// a copy, it deletes all but the programs in keep.
+func findAndTrim(ctx context.Context, progress func(Progress), p product, keep ...string) (Tool, error) {
 	f := serverFinder(progress, p)
 	tool, err := f.findWith(ctx, func(ctx context.Context) (Tool, bool) { return f.firstOf(ctx, inPathFolders(p.name)) })
 	if err != nil {
@@ -54,8 +54,6 @@ func findPart(ctx context.Context, progress func(Progress), p product, keep ...s
 	}
 	return tool, nil
 }
-
-var errServerShim = errors.New("it is a version manager's shim, which would not work in a server's bare environment")
 
 func identifyKubernetes(ctx context.Context, path string) (identity, error) {
 	if IsShims(filepath.Dir(path)) {

@@ -11,8 +11,8 @@ var ErrNotInstalled = errors.New("not installed yet")
 
 type withoutInstalls struct{}
 
-// WithoutInstalls returns a context under which nothing is downloaded, however
-// deep in a backend's start the need comes up.
+// WithoutInstalls returns a context under which nothing is downloaded. It is in the context
+// because the need for a program can come up anywhere in a backend's start.
 func WithoutInstalls(ctx context.Context) context.Context {
 	return context.WithValue(ctx, withoutInstalls{}, true)
 }

@@ -23,7 +23,7 @@ func (n Need) MetBy(release string) bool {
 	return err == nil && !v.Core().LessThan(version.Must(version.NewVersion(n.Since)))
 }
 
-// needed words the product's need.
-func (p product) needed() string {
+// describeNeed says which backend needs which release, for an error message.
+func (p product) describeNeed() string {
 	return fmt.Sprintf("the %s backend needs %s %s or later", p.need.Backend, p.title, p.need.Since)
 }

@@ -26,7 +26,7 @@ type Script struct {
 func FindAzurite(ctx context.Context, progress func(Progress)) (Script, error) {
 	return findScript(ctx, progress, "azurite-blob", product{
 		name: "azurite", title: "Azurite", pinned: "3.37.0",
-		minimum: "3.34", // --disableTelemetry
+		minimum: "3.34", // for --disableTelemetry
 		program: "node_modules/azurite/dist/src/blob/main.js",
 	})
 }

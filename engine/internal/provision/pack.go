@@ -121,9 +121,9 @@ func (r PackRequest) finders(tools []product, f finder) (all []finder) {
 	return slices.CompactFunc(all, func(a, b finder) bool { return compare(a, b) == 0 })
 }
 
-// portable returns a copy of the pinned release that runs on any machine of the
-// finder's platform: this machine's if it will do, or else the signed release,
-// which it puts in prefix.
+// portable returns the path of a copy of the pinned release that runs on any machine of the
+// finder's platform. That is this machine's copy if it qualifies. Otherwise it is the signed
+// release, downloaded into prefix.
 func (f finder) portable(ctx context.Context, prefix string) (string, error) {
 	p := f.product
 	if p.provider != nil {
@@ -131,7 +131,7 @@ func (f finder) portable(ctx context.Context, prefix string) (string, error) {
 	}
 	if f.platform == thisPlatform {
 		f.product.byHand = fmt.Sprintf("put %s on PATH, or pack the release that you have with --tool %s --tool-version X.Y.Z", p, p.name)
-		// Another release would not be the one that the learners' labs look for.
+		// Only the pinned release will do, since that is the one that the learners' labs looks for.
 		tool, err := f.findWith(ctx, func(ctx context.Context) (Tool, bool) {
 			exact := finder{product: p}
 			exact.product.exact = true
@@ -140,7 +140,7 @@ func (f finder) portable(ctx context.Context, prefix string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if err = p.standsAlone(tool.Path, f.platform); err == nil {
+		if err = p.checkPortable(tool.Path, f.platform); err == nil {
 			return tool.Path, nil
 		}
 		f.say("Passing over %s: %v", tool.Path, err)
@@ -153,7 +153,7 @@ func (f finder) portable(ctx context.Context, prefix string) (string, error) {
 		return "", fmt.Errorf("could not fetch %s for %s: %w; %s", p, f.platform, err, f.releaseRemedy())
 	}
 	path := filepath.Join(prefix, p.program)
-	if err := p.standsAlone(path, f.platform); err != nil {
+	if err := p.checkPortable(path, f.platform); err != nil {
 		return "", fmt.Errorf("the release of %s for %s cannot be packed: %w", p, f.platform, err)
 	}
 	return path, nil
@@ -176,7 +176,7 @@ func (m manifest) write(ctx context.Context, w io.Writer, listed []product, path
 		if err := archive.WriteHeader(&tar.Header{Name: b.Name, Size: b.Size, Mode: 0o755}); err != nil {
 			return err
 		}
-		_, sum, err := copyProgram(ctx, archive, paths[i], f.counting("Packing "+listed[i].String(), b.Size))
+		_, sum, err := copyProgram(ctx, archive, paths[i], f.percentReporter("Packing "+listed[i].String(), b.Size))
 		if err != nil {
 			return err
 		}
@@ -199,8 +199,9 @@ func copyProgram(ctx context.Context, w io.Writer, path string, count func(int64
 	return size, hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// counting returns a function that reports each percent of total.
-func (f finder) counting(message string, total int64) func(done int64) {
+// percentReporter returns a function that reports progress each time that done reaches another
+// percent of total.
+func (f finder) percentReporter(message string, total int64) func(done int64) {
 	shown := int64(-1)
 	return func(done int64) {
 		if percent := done * 100 / total; percent > shown {
@@ -216,7 +217,7 @@ type countedReader struct {
 	r     io.Reader
 	count func(done int64)
 	done  int64
-	// failed tells a fault in reading from one in writing, after a copy.
+	// failed is the error from reading, if any. io.Copy does not say which side failed.
 	failed error
 }
 

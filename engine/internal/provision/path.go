@@ -46,6 +46,7 @@ func (f finder) onPath(ctx context.Context) (Tool, bool) {
 	return Tool{}, false
 }
 
+// vet returns the tool at a path, or the reason why labs cannot use it.
 func (p product) vet(ctx context.Context, path string, info fs.FileInfo) (Tool, error) {
 	if isSelf(info) {
 		return Tool{}, errSelf
@@ -63,9 +64,9 @@ func (p product) vet(ctx context.Context, path string, info fs.FileInfo) (Tool, 
 	return Tool{Name: p.name, Version: got.version.Original(), Path: path}, nil
 }
 
-// recognise decides from a file's contents alone whether it is the product.
-// Running a shim to ask may start a download, and no list of known shims would
-// be complete, so only the product's own Go build record is accepted.
+// recognise returns an error unless the file has the product's own Go build record. It does
+// not run the file, since running a shim may start a download. A list of known shims would
+// never be complete.
 func (p product) recognise(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -85,7 +86,7 @@ func (p product) recognise(path string) error {
 	}
 	// Go cannot parse the ELF headers of conda-forge's build, but the record
 	// is still in the file.
-	if contains(io.LimitReader(file, maxProgramSize), []byte("path\t"+p.goMain+"\nmod\t")) {
+	if streamContains(io.LimitReader(file, maxProgramSize), []byte("path\t"+p.goMain+"\nmod\t")) {
 		return nil
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil && filepath.Base(target) != p.name {
@@ -94,7 +95,7 @@ func (p product) recognise(path string) error {
 	return fmt.Errorf("it is a shim or another program, not %s", p.title)
 }
 
-func contains(r io.Reader, needle []byte) bool {
+func streamContains(r io.Reader, needle []byte) bool {
 	buf := make([]byte, 1<<20)
 	for kept := 0; ; {
 		n, err := io.ReadFull(r, buf[kept:])

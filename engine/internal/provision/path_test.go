@@ -83,7 +83,7 @@ func TestPathSearch(t *testing.T) {
 func TestContainsAcrossReads(t *testing.T) {
 	for offset := 1<<20 - 7; offset <= 1<<20; offset++ {
 		data := append(make([]byte, offset), "needle"...)
-		if !contains(bytes.NewReader(data), []byte("needle")) || contains(bytes.NewReader(data), []byte("needles")) {
+		if !streamContains(bytes.NewReader(data), []byte("needle")) || streamContains(bytes.NewReader(data), []byte("needles")) {
 			t.Errorf("wrong answer at offset %d", offset)
 		}
 	}

@@ -13,9 +13,9 @@ import (
 	"strings"
 )
 
-// standsAlone says why a file would not be a working copy of the product on
+// checkPortable returns an error if the file would not be a working copy of the product on
 // another machine of the platform. It does not run the file.
-func (p product) standsAlone(path string, target platform) error {
+func (p product) checkPortable(path string, target platform) error {
 	if err := p.recognise(path); err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func (p product) standsAlone(path string, target platform) error {
 	if info, err := file.Stat(); err == nil && info.Size() > maxProgramSize {
 		return fmt.Errorf("it is over the limit of %d MB", maxProgramSize>>20)
 	}
-	return standsAloneOn(file, target)
+	return checkPortableOn(file, target)
 }
 
 // builtFor fails if a file is not a program for the platform.
@@ -37,17 +37,17 @@ func builtFor(path string, target platform) error {
 		return err
 	}
 	defer file.Close()
-	if err := standsAloneOn(file, target); errors.Is(err, errNotBuilt) {
+	if err := checkPortableOn(file, target); errors.Is(err, errNotBuilt) {
 		return err
 	}
 	return nil
 }
 
-func standsAloneOn(file io.ReaderAt, target platform) error {
+func checkPortableOn(file io.ReaderAt, target platform) error {
 	if system, _ := target.split(); system == "darwin" {
-		return standsAloneOnMacOS(file, target)
+		return checkPortableOnMacOS(file, target)
 	}
-	return standsAloneOnLinux(file, target)
+	return checkPortableOnLinux(file, target)
 }
 
 var errNotBuilt = errors.New("it is not built")
@@ -58,7 +58,7 @@ func dependsOn(what string) error {
 	return fmt.Errorf("it needs %.200q, which another machine may not have", what)
 }
 
-func standsAloneOnMacOS(file io.ReaderAt, target platform) error {
+func checkPortableOnMacOS(file io.ReaderAt, target platform) error {
 	program, err := macho.NewFile(file)
 	if err != nil || program.Cpu != map[platform]macho.Cpu{"darwin/amd64": macho.CpuAmd64, "darwin/arm64": macho.CpuArm64}[target] {
 		return notBuiltFor(target)
@@ -72,9 +72,9 @@ func standsAloneOnMacOS(file io.ReaderAt, target platform) error {
 	return err
 }
 
-// standsAloneOnLinux accepts a static program, and one that asks only for glibc
+// checkPortableOnLinux accepts a static program, and one that asks only for glibc
 // at its usual place, as conda-forge's builds do.
-func standsAloneOnLinux(file io.ReaderAt, target platform) error {
+func checkPortableOnLinux(file io.ReaderAt, target platform) error {
 	program, err := elf.NewFile(withoutSections{file})
 	if err != nil || program.Class != elf.ELFCLASS64 ||
 		program.Machine != map[platform]elf.Machine{"linux/amd64": elf.EM_X86_64, "linux/arm64": elf.EM_AARCH64}[target] {

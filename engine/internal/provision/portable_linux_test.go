@@ -12,7 +12,7 @@ func TestAProgramThatNeedsItsSurroundingsIsNotPortable(t *testing.T) {
 		must(t, err)
 		return contents(t, path)
 	}
-	check := func(program []byte) error { return standsAloneOnLinux(bytes.NewReader(program), thisPlatform) }
+	check := func(program []byte) error { return checkPortableOnLinux(bytes.NewReader(program), thisPlatform) }
 
 	// env needs only glibc, and jq has a library of its own.
 	plain := read("env")

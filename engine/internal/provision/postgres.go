@@ -2,7 +2,6 @@ package provision
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,7 +42,7 @@ func packagedPostgres() []string {
 
 func identifyPostgres(ctx context.Context, path string) (identity, error) {
 	if IsShims(filepath.Dir(path)) {
-		return identity{}, errors.New("it is a version manager's shim, which would not work in a server's bare environment")
+		return identity{}, errServerShim
 	}
 	for _, name := range []string{"initdb", "psql"} {
 		if _, err := os.Stat(filepath.Join(filepath.Dir(path), name)); err != nil {

@@ -64,7 +64,7 @@ func ask(ctx context.Context, path string, args ...string) (*tail, error) {
 	return &stdout, nil
 }
 
-// identity reads a title and a version, the pattern's two groups.
+// identity finds a title and a version in the output. They are the pattern's two groups.
 func (t *tail) identity(pattern string) (identity, error) {
 	if m := regexp.MustCompile(pattern).FindSubmatch(t.kept); m != nil {
 		if v, err := version.NewVersion(string(m[2])); err == nil {

@@ -37,13 +37,13 @@ func products() []product {
 		name:     "terraform",
 		title:    "Terraform",
 		pinned:   "1.15.5",
-		minimum:  "1.11", // S3 lock files and write-only attributes
+		minimum:  "1.11", // for S3 lock files and write-only attributes
 		goMain:   "github.com/hashicorp/terraform",
 		program:  "bin/terraform",
 		conda:    "terraform",
 		byHand:   "get Terraform from https://developer.hashicorp.com/terraform/install, and put it on PATH or pass --tool-path FILE",
 		identify: probe,
-		release:  finder.fromRelease,
+		release:  finder.fromTerraformRelease,
 	}, {
 		name:     "tofu",
 		title:    "OpenTofu",
@@ -78,7 +78,8 @@ func (p product) at(release string) (product, error) {
 	return p, nil
 }
 
-// isPinned allows for the -dev that a packager's build may add to its version.
+// isPinned reports whether a program is the pinned release. It ignores the -dev that a
+// packager's build may add to its version.
 func (p product) isPinned(got identity) bool {
 	return got.title == p.title && strings.TrimSuffix(got.version.Original(), "-dev") == p.pinned
 }
@@ -101,7 +102,7 @@ func (p product) pinnedAt(path string) Tool {
 	return Tool{Name: p.name, Version: p.pinned, Path: path}
 }
 
-// accepts says why labs cannot rely on a program that identified itself as got.
+// accepts returns an error if labs cannot rely on a program that identified itself as got.
 func (p product) accepts(got identity) error {
 	if got.title != p.title {
 		return fmt.Errorf("it is %s, not %s", got.title, p.title)
@@ -110,7 +111,7 @@ func (p product) accepts(got identity) error {
 		return fmt.Errorf("it is version %s, and --tool-version asks for %s", got.version.Original(), p.pinned)
 	}
 	if !p.need.MetBy(got.version.Original()) {
-		return fmt.Errorf("it is version %s, and %s", got.version.Original(), p.needed())
+		return fmt.Errorf("it is version %s, and %s", got.version.Original(), p.describeNeed())
 	}
 	if !p.exact && p.tooOld(got.version) {
 		return fmt.Errorf("it is version %s, and the labs need %s or later", got.version.Original(), p.minimum)

@@ -45,11 +45,12 @@ func FindProvider(ctx context.Context, release provider.Release, tool Tool, prog
 	}
 	f := finder{product: providerProduct(release.For(tool.Name), thisPlatform), settings: s, progress: progress}
 	f.fetcher = func(context.Context) (Tool, error) { return tool, nil }
-	found, err := f.findWith(ctx, nowhere)
+	found, err := f.findWith(ctx, notOnMachine)
 	return Provider{Tool: found, Mirror: strings.TrimSuffix(found.Path, "/"+f.product.program)}, err
 }
 
-func nowhere(context.Context) (Tool, bool) { return Tool{}, false }
+// notOnMachine stands in for the search of PATH, where providers are never looked for.
+func notOnMachine(context.Context) (Tool, bool) { return Tool{}, false }
 
 // providerProduct describes a provider so that it is cached and bundled as a tool is.
 func providerProduct(r provider.Release, on platform) product {
@@ -74,8 +75,8 @@ func isProgram(r provider.Release, file string) bool {
 	return ok && (rest == "" || rest[0] == '_') && !strings.Contains(rest, "/")
 }
 
-// providerSources returns only the mirror if one is set, since a site that has one
-// wants nothing fetched from elsewhere.
+// providerSources lists where a provider can come from. A mirror is the only source if one is
+// set, since whoever sets one wants nothing fetched from elsewhere.
 func (f finder) providerSources() []source {
 	if mirror := f.settings.providerMirror; mirror != nil {
 		fill := func(ctx context.Context, prefix string) error { return f.fromProviderMirror(ctx, mirror, prefix) }
@@ -104,7 +105,8 @@ func (f finder) providerFromConda(ctx context.Context, prefix string) error {
 	if err := condaCreate(ctx, scratch, "terraform-provider-"+r.Type+"=="+r.Version); err != nil {
 		return err
 	}
-	// Its build is from the source that both registries' builds are from.
+	// conda-forge files its build under Terraform's registry. It will do for OpenTofu too,
+	// since both registries build from the same source.
 	r.Host = provider.TerraformRegistry
 	folder := filepath.Join(scratch, "plugins", packageFolder(r, thisPlatform))
 	entries, _ := os.ReadDir(folder) // A missing folder is reported below.
@@ -115,14 +117,14 @@ func (f finder) providerFromConda(ctx context.Context, prefix string) error {
 				return err
 			}
 			defer program.Close()
-			return f.keepProvider(ctx, program, prefix)
+			return f.writeProvider(ctx, program, prefix)
 		}
 	}
 	return fmt.Errorf("its terraform-provider-%s is not %s/%[1]s", r.Type, r.Namespace)
 }
 
-// keepProvider writes a provider's program to a prefix.
-func (f finder) keepProvider(ctx context.Context, program io.Reader, prefix string) error {
+// writeProvider writes a provider's program to a prefix.
+func (f finder) writeProvider(ctx context.Context, program io.Reader, prefix string) error {
 	path := filepath.Join(prefix, f.product.program)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -138,9 +140,9 @@ func (f finder) keepProvider(ctx context.Context, program io.Reader, prefix stri
 	return builtFor(path, f.target())
 }
 
-// readyProvider adds the launcher to a prefix. It does not run the provider, which
+// addLauncher adds the launcher to a prefix. It does not run the provider, which
 // is someone else's program, and for grading must run only in the sandbox.
-func (f finder) readyProvider(s slot, prefix string) error {
+func (f finder) addLauncher(s slot, prefix string) error {
 	program := filepath.Join(prefix, s.program)
 	if errors.Is(unix.Access(program, unix.X_OK), syscall.EACCES) {
 		return s.noexec()
@@ -153,7 +155,7 @@ func (f finder) readyProvider(s slot, prefix string) error {
 // cached one for this machine's, and otherwise one that it fetches into prefix.
 func (f finder) portableProvider(ctx context.Context, prefix string) (string, error) {
 	if f.platform == thisPlatform {
-		found, err := f.findWith(ctx, nowhere)
+		found, err := f.findWith(ctx, notOnMachine)
 		return found.Path, err
 	}
 	sources := f.providerSources()

@@ -66,9 +66,9 @@ func registryEnvironment() []string {
 	return append(env, "CHECKPOINT_DISABLE=1")
 }
 
-// fromProviderMirror takes a provider from what `terraform providers mirror` writes:
-// the folder itself, or a server that speaks the network mirror protocol. The tools
-// can install from one only for their own platform, and only over https.
+// fromProviderMirror takes a provider from a mirror: a folder that `terraform providers
+// mirror` wrote, or a server that speaks the network mirror protocol. labs reads it itself,
+// because the tools can install from one only for their own platform, and only over https.
 func (f finder) fromProviderMirror(ctx context.Context, mirror *url.URL, prefix string) error {
 	if err := os.MkdirAll(prefix, 0o755); err != nil {
 		return err
@@ -104,7 +104,7 @@ func (f finder) fromProviderMirror(ctx context.Context, mirror *url.URL, prefix 
 				return fmt.Errorf("reading its zip: %w", err)
 			}
 			defer program.Close()
-			return f.keepProvider(ctx, program, prefix)
+			return f.writeProvider(ctx, program, prefix)
 		}
 	}
 	return fmt.Errorf("its zip has no terraform-provider-%s", f.product.provider.Type)
@@ -152,7 +152,7 @@ func parseListing(text string, at *url.URL, on platform) (_ *url.URL, hashes []s
 		return nil, nil, fmt.Errorf("it has no build for %s", on.underscored())
 	}
 	address, err := at.Parse(archive.URL)
-	// A server has no business naming this machine's files.
+	// A server must not be able to make labs read a local file.
 	if err != nil || address.Scheme == "file" && at.Scheme != "file" {
 		return nil, nil, fmt.Errorf("%s%s gives the zip a bad address", at.Host, at.Path)
 	}
@@ -173,7 +173,7 @@ func fetch(ctx context.Context, transport http.RoundTripper, address *url.URL, w
 	case errors.As(err, new(*http.MaxBytesError)):
 		return fmt.Errorf("%s%s is too large", address.Host, address.Path)
 	case errors.As(err, &request):
-		// Its own text has the whole address, with any user's name.
+		// A url.Error quotes the whole address, which may hold a user name.
 		return request.Err
 	}
 	return err

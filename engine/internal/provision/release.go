@@ -20,14 +20,16 @@ import (
 )
 
 const (
-	// releaseLimit only replaces hc-install's 30 s; a stall is what ends a download.
+	// releaseLimit turns off hc-install's own limit of 30 s. A download is ended by a stall,
+	// not by its length.
 	releaseLimit = 24 * time.Hour
-	// archiveNote is a link in a prefix to hc-install's temporary archive.
+	// archiveNote is a link in a prefix to hc-install's temporary archive, so that the archive
+	// can be deleted after an install is killed.
 	archiveNote = "archive"
 )
 
-// fromRelease installs Terraform's signed release.
-func (f finder) fromRelease(ctx context.Context, prefix string) error {
+// fromTerraformRelease installs Terraform's signed release.
+func (f finder) fromTerraformRelease(ctx context.Context, prefix string) error {
 	return f.fromHashiCorp(ctx, hashicorp.Terraform, prefix)
 }
 
@@ -127,7 +129,7 @@ func (l *installLog) Write(p []byte) (int, error) {
 		_, path, _ := strings.Cut(line, " bytes) to ")
 		l.archive, l.failure = os.Open(path)
 		if abs, err := filepath.Abs(path); err == nil {
-			// Without the note, the worst case is a stray temporary file.
+			// If the link cannot be made, the worst result is a stray temporary file.
 			_ = os.Symlink(abs, filepath.Join(l.prefix, archiveNote))
 		}
 	case strings.HasPrefix(line, "failed to calculate hash"):

@@ -2,13 +2,16 @@ package provision
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 )
 
-// serverFinder ignores LABS_SOURCE, since a server has only one source.
+var errServerShim = errors.New("it is a version manager's shim, which would not work in a server's bare environment")
+
+// serverFinder returns a finder that ignores LABS_SOURCE, since its product has only one source.
 func serverFinder(progress func(Progress), p product) finder {
 	return finder{product: p, settings: settings{release: true, conda: true}, progress: progress}
 }

@@ -51,9 +51,9 @@ func Find(ctx context.Context, r Request) (Tool, error) {
 			return Tool{}, err
 		}
 	}
-	// The flag is not a bad setting, since it may suit the run's other backends.
+	// This is not an ErrSetting, since that version may suit the run's other backends.
 	if p.need = r.Need; !p.need.MetBy(p.pinned) {
-		return Tool{}, fmt.Errorf("--tool-version is %s, and %s; give a later one, or leave the flag out", p.pinned, p.needed())
+		return Tool{}, fmt.Errorf("--tool-version is %s, and %s; give a later one, or leave the flag out", p.pinned, p.describeNeed())
 	}
 	s, err := readSettings()
 	if err != nil {
@@ -68,7 +68,7 @@ func Find(ctx context.Context, r Request) (Tool, error) {
 	}
 	tool, err := f.find(ctx)
 	if err != nil && p.need.Since != "" {
-		err = fmt.Errorf("%s: %w", p.needed(), err)
+		err = fmt.Errorf("%s: %w", p.describeNeed(), err)
 	}
 	return tool, err
 }
@@ -124,6 +124,7 @@ func (f finder) findWith(ctx context.Context, onMachine func(context.Context) (T
 	return f.install(ctx, slot)
 }
 
+// given checks the program that --tool-path names.
 func (f finder) given(ctx context.Context, given string) (Tool, error) {
 	p := f.product
 	refuse := func(cause error) (Tool, error) {

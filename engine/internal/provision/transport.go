@@ -42,6 +42,7 @@ func (f finder) newWatchedTransport(abort context.CancelCauseFunc) *watchedTrans
 	return t
 }
 
+// heard notes that the site has sent something, and restarts the wait for a stall.
 func (t *watchedTransport) heard() {
 	t.answered.Store(true)
 	t.watchdog.Reset(t.settings.stallLimit)
@@ -141,19 +142,20 @@ func (f finder) wantedTypes(req *http.Request) []string {
 	return nil
 }
 
-// asksForTarball goes by the first request, since GitHub redirects to a file
-// with neither a name nor a type.
+// asksForTarball looks at the request before any redirect, since GitHub redirects to a file
+// with neither a name nor a content type.
 func asksForTarball(req *http.Request) bool {
 	return strings.HasSuffix(firstRequest(req).URL.Path, ".tar.gz")
 }
 
-// asksForProvider goes by name too, since a mirror in a bucket may give its zips no type.
+// asksForProvider recognises a provider's zip by its name, since a mirror in a bucket may give
+// it no content type.
 func asksForProvider(req *http.Request) bool {
 	name := path.Base(firstRequest(req).URL.Path)
 	return strings.HasPrefix(name, "terraform-provider-") && strings.HasSuffix(name, ".zip")
 }
 
-// firstRequest goes back through redirects.
+// firstRequest returns the request that began a chain of redirects.
 func firstRequest(req *http.Request) *http.Request {
 	for req.Response != nil {
 		req = req.Response.Request
@@ -161,7 +163,8 @@ func firstRequest(req *http.Request) *http.Request {
 	return req
 }
 
-// watchedBody feeds the watchdog and, given a total, reports each percent.
+// watchedBody restarts the wait for a stall whenever bytes arrive. If it has a total, it also
+// reports progress at each percent.
 type watchedBody struct {
 	io.ReadCloser
 	transport   *watchedTransport

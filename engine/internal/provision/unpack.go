@@ -80,7 +80,7 @@ func unpack(ctx context.Context, path string, here platform, progress func(Progr
 		if s.prefix == "" {
 			continue
 		}
-		if err := s.tryOut(ctx, s.slot, s.prefix); err != nil {
+		if err := s.checkInstall(ctx, s.slot, s.prefix); err != nil {
 			return nil, fmt.Errorf("%s from the bundle: %w", s.product, err)
 		}
 	}
@@ -98,7 +98,7 @@ func unpack(ctx context.Context, path string, here platform, progress func(Progr
 // receive checks the bundle's next file, and writes it to the prefix.
 func (s staged) receive(ctx context.Context, bundle *bundleReader, b bundled) error {
 	if s.prefix == "" {
-		return bundle.copyNext(ctx, io.Discard, b, s.counting("Checking "+s.product.String(), b.Size))
+		return bundle.copyNext(ctx, io.Discard, b, s.percentReporter("Checking "+s.product.String(), b.Size))
 	}
 	path := filepath.Join(s.prefix, s.slot.program)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -108,7 +108,7 @@ func (s staged) receive(ctx context.Context, bundle *bundleReader, b bundled) er
 	if err != nil {
 		return s.slot.unwritable(err)
 	}
-	err = bundle.copyNext(ctx, program, b, s.counting("Unpacking "+s.product.String(), b.Size))
+	err = bundle.copyNext(ctx, program, b, s.percentReporter("Unpacking "+s.product.String(), b.Size))
 	return errors.Join(err, program.Close())
 }
 

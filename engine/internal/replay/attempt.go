@@ -24,8 +24,8 @@ func StandIns(actions []labs.Action) (names []string) {
 	return names
 }
 
-// Claim is what the learner saw a step earn. It earns nothing, and only shows
-// whether a replay has come out lower.
+// Claim is the points that the learner saw a step earn. It is never counted in a mark, and
+// only shows whether a replay has come out lower.
 type Claim struct {
 	Step   string `json:"step"`
 	Points int    `json:"points"`

@@ -18,8 +18,8 @@ import (
 // Patience bounds every wait. Nothing that a lab does takes a tenth of it.
 const Patience = 2 * time.Minute
 
-// stuckError says that an action could not be carried out, although the
-// machine and the backend are well.
+// stuckError says that an action could not be carried out, although neither the machine nor
+// the backend has failed.
 type stuckError struct{ error }
 
 // IsStuck reports whether an error is the action's fault, and not the machine's.
@@ -123,7 +123,8 @@ func (d *Driver) run(ctx context.Context, terminal, line string) error {
 	return err
 }
 
-// launch starts a command by itself, and waits until it has been seen or has ended.
+// launch starts a command without going through a shell. It waits until the tool has started
+// or, for any other command, until that has ended.
 func (d *Driver) launch(ctx context.Context, a labs.Action) error {
 	before := d.Latest().Terminals[a.In].Started
 	done, err := d.World.Launch(a)
@@ -141,7 +142,8 @@ func (d *Driver) launch(ctx context.Context, a labs.Action) error {
 	return ctx.Err()
 }
 
-// leaveEditor waits until the editor has gone, since its caller may open another.
+// leaveEditor closes the editors that are open in a terminal, and waits until they have gone.
+// Their caller may open another, which is left alone.
 func (d *Driver) leaveEditor(ctx context.Context, terminal string, status int) error {
 	open := d.World.Editors(terminal)
 	// A stand-in that waits for the engine's answer looks idle, so only the deadline ends this wait.

@@ -12,15 +12,17 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// A lock that expires moves on while a learner only waits, so each action is
-// recorded with how such locks stood, and a replay keeps them in step.
+// A lock that expires can change while the learner does nothing. So each action is recorded
+// with the state of such locks, and a replay keeps its own locks in step with that.
 
 const (
 	// atDelayed is a lock that is free and cannot be taken.
 	atDelayed = "delayed"
-	// safeMargin is the life that a replay keeps in a lock that the learner had yet to see expire.
+	// safeMargin is how near its expiry a replay lets a lock come before renewing it, if the
+	// learner had not seen it expire yet.
 	safeMargin = 15 * time.Second
-	// leastMargin is as near as a replay lets such a lock come to its expiry.
+	// leastMargin is the least time that a replay leaves a lock when it waits for it to age,
+	// before a command that has a -lock-timeout.
 	leastMargin = 3 * time.Second
 )
 
@@ -36,7 +38,7 @@ func lockMoments(snap world.Snapshot) []labs.LockMoment {
 	return all
 }
 
-// lockMoment leaves out the time that is left.
+// lockMoment describes a lock as an action records it, but without the time that it has left.
 func lockMoment(lock world.ExpiringLock) labs.LockMoment {
 	m := labs.LockMoment{State: lock.State, At: string(lock.Status)}
 	switch {
@@ -48,8 +50,8 @@ func lockMoment(lock world.ExpiringLock) labs.LockMoment {
 	return m
 }
 
-// keepLocksInStep prolongs each lock that is about to expire too soon for an action,
-// and reports whether the action must wait for any.
+// keepLocksInStep renews each lock that would expire sooner than the learner's did. It reports
+// whether the action must wait for any lock to catch up with the learner's.
 func (p *Player) keepLocksInStep(ctx context.Context, a labs.Action, snap world.Snapshot) (behind bool) {
 	for _, lock := range snap.Expiring {
 		i := slices.IndexFunc(a.Locks, func(m labs.LockMoment) bool { return m.State == lock.State })
@@ -60,7 +62,7 @@ func (p *Player) keepLocksInStep(ctx context.Context, a labs.Action, snap world.
 		case lockBehind:
 			behind = true
 		case lockAhead:
-			// A backend that has failed fails the next look too.
+			// If the backend has failed, the next probe reports that.
 			_ = p.driver.World.Prolong(ctx, lock.State)
 		case lockInStep:
 		}
@@ -68,25 +70,25 @@ func (p *Player) keepLocksInStep(ctx context.Context, a labs.Action, snap world.
 	return behind
 }
 
-// lockPace is how a replay's lock stands to the learner's.
+// lockPace says whether a replay's lock is behind or ahead of the learner's at the same action.
 type lockPace int
 
 const (
-	// lockInStep also covers a lock that differs, and can get no nearer.
+	// lockInStep also covers a lock that differs in a way that neither waiting nor renewing would mend.
 	lockInStep lockPace = iota
 	lockBehind
 	lockAhead
 )
 
-// compareLock compares a lock with the moment at which an action was taken.
+// compareLock compares a replay's lock with the one that the learner saw when they took an action.
 func compareLock(lock world.ExpiringLock, seen labs.LockMoment, a labs.Action, tool string) lockPace {
 	now, left, leftThen := lockMoment(lock), time.Until(lock.Ends), time.Duration(seen.Left)*time.Second
 	// A holder may have died a moment sooner or later. Waiting does not change that.
 	sameHolder := now.By != "" && now.By == seen.By
 	switch {
 	case !sameHolder && (now.At != seen.At || now.By != seen.By):
-		// A delay follows an expiry, so a lock that is in one has passed any holder
-		// that could not renew it. Waiting longer would not bring that holder back.
+		// A lock-delay comes after an expiry. If the learner's lock had yet to expire, the
+		// replay is already past that point, and waiting would not help.
 		passed := lock.Delayed && seen.Left > 0
 		if lock.Due() && !passed {
 			return lockBehind
@@ -95,7 +97,8 @@ func compareLock(lock world.ExpiringLock, seen labs.LockMoment, a labs.Action, t
 		return lockBehind
 	case lock.Ends.IsZero():
 	case lock.Delayed:
-		// The delay ended while the learner's command was starting.
+		// With only a second of the delay left, the learner's command may have got the lock
+		// because the delay ended while it started. Unless it failed, wait the delay out.
 		if seen.Left == 1 && strings.Contains(a.Run, tool) && (a.Exit == nil || *a.Exit == 0) {
 			return lockBehind
 		}

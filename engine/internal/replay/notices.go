@@ -75,8 +75,8 @@ func (n *notices) add(code, subject string) {
 
 var absolutePath = regexp.MustCompile(`(?:^|[\s<>='"])(/[^\s;&|<>'"()*?$]+)`)
 
-// checkPaths warns of a line that relies on a file or folder which only this
-// machine has. One that an earlier line named may have been made by that line.
+// checkPaths adds a notice if a line relies on a file or folder that only this machine has. It
+// skips a path that an earlier line named, since that line may have made it.
 func (n *notices) checkPaths(line, home string) {
 	for _, match := range absolutePath.FindAllStringSubmatch(line, maxNotices) {
 		path := filepath.Clean(match[1])

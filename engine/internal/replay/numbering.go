@@ -16,13 +16,13 @@ type shift struct{ from, by int }
 
 // align notes that a terminal has run got commands where the learner's had run want.
 func (n numbering) align(terminal string, want, got int) {
-	if want+n.shift(terminal, want) != got {
+	if want+n.offset(terminal, want) != got {
 		n[terminal] = append(n[terminal], shift{want, got - want})
 	}
 }
 
-// shift returns what to add to one of the learner's command numbers.
-func (n numbering) shift(terminal string, command int) int {
+// offset returns what to add to one of the learner's command numbers.
+func (n numbering) offset(terminal string, command int) int {
 	for _, s := range slices.Backward(n[terminal]) {
 		if command >= s.from {
 			return s.by
@@ -40,5 +40,5 @@ func (n numbering) renumber(name string) string {
 		return name
 	}
 	i, _ := strconv.Atoi(m[2])
-	return m[1] + strconv.Itoa(i+n.shift(m[1], i)) + m[3]
+	return m[1] + strconv.Itoa(i+n.offset(m[1], i)) + m[3]
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// These bound the wait for the world to settle, before an action that the learner took while
-// something was still at work. Most such work is over in a moment; what is
-// not was meant to be overlapped or interrupted.
+// The learner may act while something is still running. A replay first gives that work time to
+// finish, up to these limits. Most such work is over in a moment, and the rest is taken to be
+// work that the learner meant to overlap or interrupt.
 const (
 	// sleepGrace is for a program that only sleeps.
 	sleepGrace = 300 * time.Millisecond
@@ -82,20 +82,22 @@ func (p *Player) Repeat(ctx context.Context, a labs.Action) error {
 	return p.driver.Perform(ctx, a)
 }
 
-// catchUp waits until the world is where it was when the learner acted, or
-// until it can get no nearer. Only the replay's limit bounds it, since the
-// learner may have sat out a long -lock-timeout.
+// catchUp waits until the world is where it was when the learner acted, or until it can get no
+// nearer. It has no deadline but the whole replay's, since the learner may have waited out a
+// long -lock-timeout.
 func (p *Player) catchUp(ctx context.Context, a labs.Action) (world.Snapshot, error) {
 	moments := slices.Clone(a.After)
 	for i, m := range moments {
-		by := p.numbering.shift(m.In, m.Started)
+		by := p.numbering.offset(m.In, m.Started)
 		moments[i].Started, moments[i].Ended = m.Started+by, m.Ended+by
 	}
-	// An action with no moment, such as an edit by an earlier release, follows whatever came before it.
-	overlapped := len(moments) == 0 || slices.ContainsFunc(moments, func(m labs.Moment) bool { return !isLasting(m.At) })
+	// overlapped is set if the learner acted while something was running. That is also assumed
+	// for an action with no moments, such as an edit that an earlier release recorded.
+	overlapped := len(moments) == 0 || slices.ContainsFunc(moments, func(m labs.Moment) bool { return !waitsForAction(m.At) })
 	left := moments
 	if a.Write+a.Remove != "" {
-		// An edit can be found just as an editor starts or ends, when its terminal is only busy.
+		// An edit can be recorded just as an editor starts or ends. Its terminal is then
+		// marked busy, which does not mean that the editor should be closed.
 		left = slices.DeleteFunc(slices.Clone(moments), func(m labs.Moment) bool { return m.At == world.AtBusy })
 	}
 	began := time.Now()
@@ -119,18 +121,18 @@ func (p *Player) catchUp(ctx context.Context, a labs.Action) (world.Snapshot, er
 			arrived = time.Now()
 		}
 		switch waited := time.Since(arrived); {
-		case !overlapped, sameWork(world.AtBusy, snap, moments) && waited > sleepGrace && waited <= Grace:
+		case !overlapped, stillOnSameJob(world.AtBusy, snap, moments) && waited > sleepGrace && waited <= Grace:
 			return !snap.Has(checks.Running) && snap.Is(world.Asleep)
 		case waited > Grace:
-			return !sameWork(string(checks.Running), snap, moments) || waited > longGrace || snap.Is(world.Asleep)
+			return !stillOnSameJob(string(checks.Running), snap, moments) || waited > longGrace || snap.Is(world.Asleep)
 		}
 		return snap.Is(world.Settled)
 	})
 }
 
-// leaveEditors closes the editors and pagers that the learner had left by now,
-// and reports whether there were any. Until it is overdue, a pager stays for
-// the commands that have yet to write to it.
+// leaveEditors closes the editors and pagers that the learner had left by now, and reports
+// whether there were any. A pager that commands have yet to write to stays open, unless the
+// wait is overdue.
 func (p *Player) leaveEditors(snap world.Snapshot, moments []labs.Moment, overdue bool) bool {
 	open := false
 	for _, m := range moments {
@@ -146,8 +148,9 @@ func (p *Player) leaveEditors(snap world.Snapshot, moments []labs.Moment, overdu
 	return open
 }
 
-// watchIsDue reports whether watch(1) has yet to finish a round since before.
-// It is asleep between rounds, and one more shows what all the rest would.
+// watchIsDue reports whether a replay must wait for watch(1) to run its command once more.
+// watch sleeps between rounds, so the world looks idle. One more round has the same effect as
+// all those that the learner's ran.
 func (p *Player) watchIsDue(before map[string]world.Terminal, snap world.Snapshot, moments []labs.Moment) bool {
 	return slices.ContainsFunc(moments, func(m labs.Moment) bool {
 		t := snap.Terminals[m.In]
@@ -162,20 +165,20 @@ func hasRun(t world.Terminal, m labs.Moment) bool {
 
 // hasReached reports whether a terminal is at a moment, or past it.
 func hasReached(t world.Terminal, m labs.Moment) bool {
-	// A full-screen program that a replay runs only waits for input, and one that
-	// no recorded line started is not there at all.
+	// Where the learner was in a full-screen program, a replay is either waiting for input in
+	// it or, if no recorded line started it, at the shell.
 	alike := m.At == world.AtEditor && (t.At == world.AtInput || t.At == world.AtShell)
-	return hasRun(t, m) && (t.At == m.At || alike || t.Ended > m.Ended || !isLasting(m.At))
+	return hasRun(t, m) && (t.At == m.At || alike || t.Ended > m.Ended || !waitsForAction(m.At))
 }
 
-// sameWork reports whether a terminal is still doing the job that it was doing
+// stillOnSameJob reports whether a terminal is still doing the job that it was doing
 // when the learner acted.
-func sameWork(at string, snap world.Snapshot, moments []labs.Moment) bool {
+func stillOnSameJob(at string, snap world.Snapshot, moments []labs.Moment) bool {
 	return slices.ContainsFunc(moments, func(m labs.Moment) bool {
 		t := snap.Terminals[m.In]
 		return m.At == at && t.At == at && t.Started == m.Started && t.Ended == m.Ended
 	})
 }
 
-// isLasting reports whether a terminal stays in this state until someone acts.
-func isLasting(at string) bool { return at != world.AtBusy && at != string(checks.Running) }
+// waitsForAction reports whether a terminal in this state stays in it until someone acts.
+func waitsForAction(at string) bool { return at != world.AtBusy && at != string(checks.Running) }

@@ -30,7 +30,7 @@ type Recorder struct {
 	actions     []*recorded
 	// saved is the size of the files in them.
 	saved int
-	// running holds the line that each terminal has not yet come back from.
+	// running holds, for each terminal, the line that has not yet returned to the prompt.
 	running map[string]*recorded
 	// passed holds, for each step, how many actions there were when it passed.
 	passed map[string]int
@@ -58,7 +58,8 @@ func NewRecorder(refs *References, labText func() string, start world.Snapshot) 
 	}
 }
 
-// RecordEffects records what an event found had already happened.
+// RecordEffects records the effects that came to light with an event, such as saved files.
+// They happened before the event itself.
 func (r *Recorder) RecordEffects(e world.Event, snap world.Snapshot) {
 	for _, effect := range e.Effects {
 		r.addEffect(effect, snap)
@@ -105,7 +106,8 @@ func (r *Recorder) Notices() []Notice { return r.notices.all }
 // HideSecrets replaces the passwords that have been typed, wherever a text has them.
 func (r *Recorder) HideSecrets(text string) string { return r.secrets.hide(text) }
 
-// hideTyped returns what to record for a line that was typed at a password prompt.
+// hideTyped returns what to record for a line that was typed at a password prompt. One of the
+// run's own values is kept, since it will be recorded as a reference.
 func (r *Recorder) hideTyped(line string, snap world.Snapshot) string {
 	if wholeReference.MatchString(r.refs.toReferences(line, snap.Facts, false)) {
 		return line
@@ -177,7 +179,8 @@ func (r *Recorder) add(a labs.Action, snap world.Snapshot) *recorded {
 	})
 	added.After, added.Locks = r.moments(snap), lockMoments(snap)
 	for i, m := range added.After {
-		// Bash is running the hook, on its way from its prompt to the line.
+		// The terminal only looks busy because bash is running the hook that reports this
+		// line. It was at its prompt.
 		if a.Run != "" && m.In == a.In && (m.At == world.AtBusy || m.At == world.AtInput) {
 			added.After[i].At = world.AtShell
 		}
@@ -199,8 +202,9 @@ func (r *Recorder) moments(snap world.Snapshot) []labs.Moment {
 	return all
 }
 
-// retract forgets lines that a program never read. The shell reads them next,
-// and they are recorded again as its lines.
+// retract drops the last lines that were typed for a program, if it ended without reading
+// them. unread is their size in bytes. The shell reads them next, and they are then recorded
+// as its own lines.
 func (r *Recorder) retract(terminal string, unread int) {
 	for _, a := range slices.Backward(r.actions) {
 		switch {

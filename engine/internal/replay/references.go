@@ -30,7 +30,7 @@ func NewReferences(w *world.World, fixed map[string]string) *References {
 	return &References{world: w, fixed: fixed}
 }
 
-// Learn remembers what the facts show only while a lock is held.
+// Learn remembers the lock's Who, which the facts show only while a lock is held.
 func (r *References) Learn(f checks.Facts) {
 	if lock := f.Lock(); lock.Holder.Command != "" && lock.Info.Who != "" {
 		r.who = lock.Info.Who
@@ -58,7 +58,7 @@ func (r *References) Value(name string, f checks.Facts) (string, bool) {
 			return minted[i-1], true
 		}
 	}
-	if value, ok := r.madeUpValue(name); ok {
+	if value, ok := r.generatedValue(name); ok {
 		return value, true
 	}
 	return f.Value(name)
@@ -67,14 +67,14 @@ func (r *References) Value(name string, f checks.Facts) (string, bool) {
 // processName is the pid of the nth oldest process with a name: pid.sleep.1.
 var processName = regexp.MustCompile(`^pid\.([\w.-]+)\.(\d+)$`)
 
-// recordable matches the references that a recorded action may hold. The others,
-// such as an exit code, would let a submission answer by pointing at the answer.
+// recordable matches the references that a recorded action may hold. With the others, such as
+// an exit code, a submission could answer a question by referring to the answer.
 var recordable = regexp.MustCompile(`^(workspace|home|tmp|who|file\..+|commit\.\d+\.\d+|backend\.\w+|service\.[\w-]+\.port|pid\..+|minted\.\d+|lock\.([\w-]+\.)?ID|state\.([\w-]+\.)?lineage|\w+\.(pid|lock|shown))$`)
 
 var wholeReference = regexp.MustCompile(`^\{\{[\w.-]+\}\}$`)
 
-// minSecret is the length below which a value could be there by coincidence.
-const minSecret = 8
+// minUnique is the length below which a value could be in a text by coincidence.
+const minUnique = 8
 
 // minLockID is the length of the shortest real ID, which is a generation on gcs.
 const minLockID = 16
@@ -107,7 +107,8 @@ func (r *References) toReferences(text string, f checks.Facts, anyCase bool) str
 		offer(name)
 	}
 	if r.world.IsAlias(r.who) {
-		// It is the same in a replay, where another lock may have been seen since.
+		// An alias is the same in a replay, so it stays as typed. By then, {{who}} may be from
+		// another lock.
 		delete(refs, r.who)
 	}
 	for _, lock := range f.Locks {
@@ -128,7 +129,7 @@ func (r *References) toReferences(text string, f checks.Facts, anyCase bool) str
 			}
 		}
 	}
-	r.offerMadeUp(text, refs)
+	r.offerGenerated(text, refs)
 	return substitute(labs.Escape(text), refs, anyCase)
 }
 
@@ -146,7 +147,7 @@ func substitute(text string, refs map[string]string, anyCase bool) string {
 		case value == "" || !strings.Contains(lower, strings.ToLower(value)):
 		case err == nil && len(value) >= 3, strings.HasPrefix(refs[value], "commit."):
 			patterns, found = append(patterns, `\b`+value+`\b`), append(found, value)
-		case len(value) >= minSecret || refs[value] == "who":
+		case len(value) >= minUnique || refs[value] == "who":
 			patterns, found = append(patterns, regexp.QuoteMeta(value)), append(found, value)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// This file has the references for the names that commands make up: files with
-// a time or a pid in their name, and Git's commits.
+// This file has the references for the names that commands generate: files with a time or a
+// pid in their name, and Git's commits.
 
 var (
 	// varying matches the parts of a file's name that may differ from run to run.
@@ -33,9 +33,10 @@ func (r *References) noteWritten(name string) {
 	}
 }
 
-// madeUpFiles returns each such file's name by its reference. file.saved-N.tfplan.2
-// is the second oldest whose name is "saved-", some digits and ".tfplan".
-func (r *References) madeUpFiles() map[string]string {
+// generatedFiles returns the names of the files that have a varying part, by reference. For
+// example, file.saved-N.tfplan.2 is the second oldest whose name is "saved-", some digits and
+// ".tfplan".
+func (r *References) generatedFiles() map[string]string {
 	files, count := map[string]string{}, map[string]int{}
 	for _, under := range []string{"home", "tmp"} {
 		for _, name := range r.world.List(under).OldestFirst() {
@@ -67,13 +68,13 @@ func (r *References) commits() []string {
 	return all
 }
 
-// madeUpValue returns the value of file.SHAPE.N, or of commit.N.LENGTH.
-func (r *References) madeUpValue(name string) (string, bool) {
+// generatedValue returns the value of file.SHAPE.N, or of commit.N.LENGTH.
+func (r *References) generatedValue(name string) (string, bool) {
 	if hash, ok := r.cacheFolderValue(name); ok {
 		return hash, true
 	}
 	if strings.HasPrefix(name, "file.") {
-		value, ok := r.madeUpFiles()[name]
+		value, ok := r.generatedFiles()[name]
 		return value, ok
 	}
 	if m := commitName.FindStringSubmatch(name); m != nil {
@@ -86,10 +87,10 @@ func (r *References) madeUpValue(name string) (string, bool) {
 	return "", false
 }
 
-// offerMadeUp adds the references for the made-up names that a text may hold.
-func (r *References) offerMadeUp(text string, refs map[string]string) {
+// offerGenerated adds the references for the generated names that a text may hold.
+func (r *References) offerGenerated(text string, refs map[string]string) {
 	if mayVary.MatchString(text) {
-		for name, value := range r.madeUpFiles() {
+		for name, value := range r.generatedFiles() {
 			if mayVary.MatchString(value) {
 				refs[value] = cmp.Or(refs[value], name)
 			}

@@ -22,7 +22,7 @@ var (
 	mayBeHash   = regexp.MustCompile(`[\w-]{27}`)
 )
 
-// cacheFolders returns each such hash by its reference, less the hash itself.
+// cacheFolders returns each such hash by the start of its reference: file.terragrunt.DEPTH.UNIT.
 func (r *References) cacheFolders() map[string]string {
 	found := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(r.world.List("home"))) {

@@ -35,7 +35,8 @@ func (s *secrets) anyTyped() bool {
 	return slices.ContainsFunc(s.known, func(k secret) bool { return k.applies == nil })
 }
 
-// learn takes a value that may be a secret, and returns what to record for it.
+// learn remembers a value that may be a secret, and returns what to record for it. applies is
+// nil if it certainly is one.
 func (s *secrets) learn(value string, applies func() bool) string {
 	if s.isLabWord(value) {
 		return value
@@ -61,7 +62,7 @@ func (s *secrets) hide(text string) string {
 		}
 		inJSON, _ := json.Marshal(k.value)
 		text = strings.NewReplacer(k.value, k.substitute, string(inJSON[1:len(inJSON)-1]), k.substitute).Replace(text)
-		// However else it has been quoted or escaped, its words are still there.
+		// The secret may be quoted or escaped in some other way, so its long words are replaced too.
 		for _, word := range longWord.FindAllString(k.value, -1) {
 			if strings.Contains(text, word) && !strings.Contains(s.labText()+k.substitute, word) {
 				text = strings.ReplaceAll(text, word, k.substitute)

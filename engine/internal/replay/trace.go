@@ -25,8 +25,8 @@ type tracer struct {
 	mu sync.Mutex
 	// all has one element for each action that has been started.
 	all []trace
-	// open holds, for each terminal, the actions since its last line, and line
-	// the one whose exit status is still to come.
+	// For each terminal, open holds the actions whose output has not been collected yet, and
+	// line the index of the line whose exit status is still to come.
 	open map[string][]openAction
 	line map[string]int
 }
@@ -43,7 +43,8 @@ func (t *tracer) begin(a labs.Action) {
 	defer t.mu.Unlock()
 	index := len(t.all)
 	t.all = append(t.all, trace{})
-	// A long dialogue with one program is closed in parts, to bound the work.
+	// The output of a long dialogue with one program is collected in parts, so that no
+	// action's text is read many times.
 	if a.Run != "" || len(t.open[a.In]) >= 8 {
 		t.collect(a.In)
 	}

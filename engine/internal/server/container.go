@@ -49,12 +49,12 @@ func (k kind) pull(ctx context.Context, name string, o Options) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(k.startKeeper(ctx, s, order{Image: name, PullOnly: true}, o), s.Stop())
+	return errors.Join(k.startKeeper(ctx, s, keeperJob{Image: name, PullOnly: true}, o), s.Stop())
 }
 
 func (k kind) inContainer(ctx context.Context, s *Server, name string, o Options) error {
 	s.Description = fmt.Sprintf("%s in a container, from %s", k.title, name)
-	err := k.startKeeper(ctx, s, order{
+	err := k.startKeeper(ctx, s, keeperJob{
 		Name:  "labs-" + strings.ToLower(k.title+"-"+rand.Text()[:10]),
 		Image: name, Port: k.image.port, Command: k.image.command, Env: k.image.env,
 	}, o)
@@ -65,7 +65,7 @@ func (k kind) inContainer(ctx context.Context, s *Server, name string, o Options
 }
 
 // startKeeper returns once the keeper has the image.
-func (k kind) startKeeper(ctx context.Context, s *Server, job order, o Options) error {
+func (k kind) startKeeper(ctx context.Context, s *Server, job keeperJob, o Options) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (k kind) startKeeper(ctx context.Context, s *Server, job order, o Options) 
 	}
 	// The user's environment names their engine and its credentials. None of it
 	// goes into the container.
-	env := []string{orderVar + "=" + string(encoded), "TESTCONTAINERS_RYUK_DISABLED=true"}
+	env := []string{jobVar + "=" + string(encoded), "TESTCONTAINERS_RYUK_DISABLED=true"}
 	for _, v := range os.Environ() {
 		if !strings.HasPrefix(v, "TESTCONTAINERS_RYUK_DISABLED=") {
 			env = append(env, v)

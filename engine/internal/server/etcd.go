@@ -27,7 +27,7 @@ type Etcd struct {
 // startEtcd makes etcd the server's process. Since it asks for no password, it
 // listens only on sockets in home, which is private.
 func (s *Server) startEtcd(ctx context.Context, program, home string) (_ Etcd, err error) {
-	// etcd wants a host and a port, and makes a file of that name.
+	// etcd requires HOST:PORT even for a Unix socket, and uses that as the file's name.
 	const clients, peers = "clients:0", "peers:0"
 	e := Etcd{socket: filepath.Join(home, clients)}
 	e.transport = &http.Transport{
@@ -38,7 +38,7 @@ func (s *Server) startEtcd(ctx context.Context, program, home string) (_ Etcd, e
 		"--data-dir=data", "--unsafe-no-fsync", "--logger=zap", "--log-level=error",
 		"--listen-client-urls=unix://" + clients, "--advertise-client-urls=unix://" + clients,
 		"--listen-peer-urls=unix://" + peers, "--initial-advertise-peer-urls=unix://" + peers, "--initial-cluster=default=unix://" + peers,
-		// Its log can be cut only at a snapshot.
+		// etcd can shorten its write-ahead log only at a snapshot.
 		"--snapshot-count=1000", "--max-wals=1", "--max-snapshots=1",
 	}}, "GOMAXPROCS=2", "ETCD_UNSUPPORTED_ARCH="+runtime.GOARCH)
 	if err != nil {

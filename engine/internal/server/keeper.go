@@ -22,13 +22,14 @@ import (
 	"github.com/testcontainers/testcontainers-go/log"
 )
 
-// A keeper is the labs binary standing in for a container under a supervisor:
-// it prints the container's log, ends when it ends, and removes it when asked
-// to stop. That holds after a kill -9 of the runner, with no Ryuk to pull. It
-// also keeps testcontainers' panics, hangs and cached failures out of the runner.
+// A keeper is the labs binary, run under a supervisor as a stand-in for a container. It prints
+// the container's log, ends when the container does, and removes the container when asked to
+// stop. So a container is removed even after a kill -9 of the runner, with no need for
+// testcontainers' Ryuk image. As a separate process, it also keeps testcontainers' panics,
+// hangs and cached failures out of the runner.
 const (
 	keeperArg = "keep-container"
-	orderVar  = "LABS_KEEPER_ORDER"
+	jobVar    = "LABS_KEEPER_ORDER"
 
 	saidPulling = "labs: pulling the image"
 	saidPulled  = "labs: the image is here"
@@ -39,8 +40,8 @@ const (
 	pullAttempts = 2
 )
 
-// order is a keeper's job.
-type order struct {
+// keeperJob is what a keeper is asked to do. It is passed as JSON in jobVar.
+type keeperJob struct {
 	Name, Image, Port string
 	Command           []string
 	Env               map[string]string
@@ -49,13 +50,13 @@ type order struct {
 
 // Running from init lets any binary that imports the engine be a keeper.
 func init() {
-	encoded := os.Getenv(orderVar)
+	encoded := os.Getenv(jobVar)
 	if len(os.Args) != 2 || os.Args[1] != keeperArg || encoded == "" {
 		return
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT)
 	signal.Ignore(syscall.SIGPIPE)
-	var job order
+	var job keeperJob
 	err := json.Unmarshal([]byte(encoded), &job)
 	if err == nil {
 		err = job.keep(ctx)
@@ -67,7 +68,7 @@ func init() {
 	syscall.Exit(0)
 }
 
-func (job order) keep(ctx context.Context) error {
+func (job keeperJob) keep(ctx context.Context) error {
 	pulling, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	log.SetDefault(&pullWatch{giveUp: giveUp})
@@ -122,9 +123,9 @@ func pullImage(ctx context.Context, engine *testcontainers.DockerProvider, name 
 	return err
 }
 
-func (job order) run(ctx context.Context, engine *testcontainers.DockerProvider) error {
+func (job keeperJob) run(ctx context.Context, engine *testcontainers.DockerProvider) error {
 	port := network.MustParsePort(job.Port)
-	// Abandoned half-way, a creation could finish after the removal.
+	// The creation is never cancelled: it could still finish, after the container was thought removed.
 	c, err := engine.CreateContainer(context.WithoutCancel(ctx), testcontainers.ContainerRequest{
 		Name: job.Name, Image: job.Image, Cmd: job.Command, Env: job.Env, ExposedPorts: []string{job.Port},
 		HostConfigModifier: func(h *container.HostConfig) {
@@ -146,7 +147,7 @@ func (job order) run(ctx context.Context, engine *testcontainers.DockerProvider)
 		_, _ = stdcopy.StdCopy(os.Stdout, os.Stdout, logs)
 		_ = logs.Close()
 	}
-	// Not every engine keeps a log, so the end of one proves nothing.
+	// Not every engine keeps a log, so the end of the log does not mean that the container has ended.
 	wait := engine.Client().ContainerWait(ctx, job.Name, client.ContainerWaitOptions{Condition: container.WaitConditionNotRunning})
 	select {
 	case result := <-wait.Result:

@@ -36,11 +36,11 @@ func azurite() kind {
 	flags := func(host, port string) []string {
 		return []string{"--blobHost", host, "--blobPort", port, "--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck", "--silent"}
 	}
-	k := script("Azurite", provision.FindAzurite, func(path string) []string {
+	k := nodeKind("Azurite", provision.FindAzurite, func(path string) []string {
 		return append([]string{path}, flags("127.0.0.1", "0")...)
 	}, "AZURITE_ACCOUNTS="+accounts)
 	k.secret = secret
-	k.ready = answers("/"+AzureAccount+"?comp=list", "X-Ms-Request-Id")
+	k.ready = readyWithHeader("/"+AzureAccount+"?comp=list", "X-Ms-Request-Id")
 	k.image = &image{
 		setting: "LABS_AZURITE_IMAGE", pinned: "mcr.microsoft.com/azure-storage/azurite:3.37.0", port: "10000/tcp",
 		command: append([]string{"azurite-blob"}, flags("0.0.0.0", "10000")...),
@@ -49,21 +49,22 @@ func azurite() kind {
 	return k
 }
 
-// dynaliteMain stands in for dynalite's command, which takes port 0 for 4567.
+// dynaliteMain replaces dynalite's own command, which treats port 0 as 4567 and so cannot ask
+// for a free port.
 const dynaliteMain = `
 const server = require(process.argv[1])({createTableMs: 0, deleteTableMs: 0, updateTableMs: 0})
 server.listen(0, "127.0.0.1", () => console.log("dynalite listens on 127.0.0.1:" + server.address().port))`
 
 func dynalite() kind {
-	k := script("dynalite", provision.FindDynalite, func(path string) []string {
+	k := nodeKind("dynalite", provision.FindDynalite, func(path string) []string {
 		return []string{"--eval", dynaliteMain, filepath.Dir(path)}
 	})
-	k.ready = answers("/", "X-Amzn-Requestid")
+	k.ready = readyWithHeader("/", "X-Amzn-Requestid")
 	return k
 }
 
-// script is a server that Node runs, and that says which port it was given.
-func script(title string, find func(context.Context, func(provision.Progress)) (provision.Script, error), args func(path string) []string, env ...string) kind {
+// nodeKind describes a server that Node runs, and that prints the port that it listens on.
+func nodeKind(title string, find func(context.Context, func(provision.Progress)) (provision.Script, error), args func(path string) []string, env ...string) kind {
 	return kind{
 		title: title,
 		find: func(ctx context.Context, progress func(provision.Progress)) ([]provision.Tool, error) {
@@ -95,8 +96,8 @@ func beside(program, name string) string {
 	return filepath.Join(filepath.Dir(filepath.Dir(program)), name)
 }
 
-// answers is ready once a GET brings back a header that only the service sends.
-func answers(path, header string) func(context.Context, *Server) error {
+// readyWithHeader returns a check that passes once a GET brings back a header that only the service sends.
+func readyWithHeader(path, header string) func(context.Context, *Server) error {
 	return func(ctx context.Context, s *Server) error {
 		req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+s.Address+path, nil)
 		if err != nil {

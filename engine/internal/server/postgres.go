@@ -64,7 +64,7 @@ func postgresSettings() []string {
 	return []string{
 		"-c", "fsync=off", "-c", "full_page_writes=off", "-c", "synchronous_commit=off",
 		"-c", "shared_buffers=16MB", "-c", "autovacuum=off", "-c", "jit=off",
-		// This keeps in the data folder what would be left in /dev/shm.
+		// With mmap, shared memory is in the data folder, and nothing is left behind in /dev/shm.
 		"-c", "dynamic_shared_memory_type=mmap",
 	}
 }
@@ -88,7 +88,8 @@ func nativePostgres(ctx context.Context, s *Server, programs []provision.Tool) e
 		return err
 	}
 	if user != nil && !user.Mapped {
-		// Root has no special rights inside a world, and gets in by its group.
+		// Root has no special rights inside a world, so it needs the group's permission to
+		// reach the socket.
 		if err := errors.Join(os.Chmod(home, 0o750), os.Chown(home, nobody, os.Getgid()), os.Chown(password, nobody, nobody)); err != nil {
 			return err
 		}
@@ -112,7 +113,8 @@ func nativePostgres(ctx context.Context, s *Server, programs []provision.Tool) e
 	return err
 }
 
-// postgresUser finds a way for root to run Postgres, which refuses root.
+// postgresUser returns the user to run Postgres as when labs is root, since Postgres refuses
+// to run as root. Otherwise it returns nil.
 func (s *Server) postgresUser(ctx context.Context, program string) (*supervisor.User, error) {
 	if os.Geteuid() != 0 || s.sandboxed {
 		return nil, nil
@@ -152,8 +154,8 @@ func removeSegment(data string) {
 	}
 }
 
-// postgresReady goes as far as being asked for the password, like pg_isready.
-// A whole client would read the user's PG variables and files.
+// postgresReady connects and waits to be asked for the password, much as pg_isready does. A
+// full client would read the user's PG variables and files.
 func postgresReady(ctx context.Context, s *Server) error {
 	conn, err := s.Dial(ctx)
 	if err != nil {

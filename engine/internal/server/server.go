@@ -68,8 +68,8 @@ func (s *Server) dial(ctx context.Context, network, address string) (net.Conn, e
 	return new(net.Dialer).DialContext(ctx, network, address)
 }
 
-// Transport sends every request to the server. With no idle connection, none
-// can be closed by the server just as it is used.
+// Transport sends every request to the server. It keeps no idle connections, since the server
+// could close one just as it is reused.
 func (s *Server) Transport() *http.Transport {
 	return &http.Transport{
 		DisableCompression: true, DisableKeepAlives: true,
@@ -129,7 +129,7 @@ type kind struct {
 	ready func(context.Context, *Server) error
 }
 
-// kindNamed knows each server by the name that the table of backends has for it.
+// kindNamed returns the server that has this name in the table of backends.
 func kindNamed(name string) (kind, error) {
 	var names []string
 	for _, known := range []struct {

@@ -26,9 +26,9 @@ type action struct {
 }
 
 func actions() map[string]action {
-	signIn := action{do: nothing("nothing to do: the job has the terminal's credentials")}
+	signIn := action{do: onlySay("nothing to do: the job has the terminal's credentials")}
 	return map[string]action{
-		"actions/checkout":                      {[]string{"fetch-depth", "persist-credentials", "token"}, nothing("the commit is checked out")},
+		"actions/checkout":                      {[]string{"fetch-depth", "persist-credentials", "token"}, onlySay("the commit is checked out")},
 		"actions/upload-artifact":               {[]string{"name", "path", "retention-days"}, upload},
 		"actions/download-artifact":             {[]string{"name", "path"}, download},
 		"hashicorp/setup-terraform":             {do: setUp("terraform_wrapper")},
@@ -63,7 +63,7 @@ func (s scope) inputs(use *actionlint.ExecAction) map[string]string {
 	return with
 }
 
-func nothing(why string) func(*jobRun, map[string]string) error {
+func onlySay(why string) func(*jobRun, map[string]string) error {
 	return func(j *jobRun, _ map[string]string) error {
 		j.say(why)
 		return nil

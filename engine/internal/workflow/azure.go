@@ -33,18 +33,18 @@ func (p *pipeline) plan(e event, number int) (runPlan, error) {
 	}
 	for _, s := range p.stages {
 		plan.jobs = append(plan.jobs, jobPlan{
-			name:    s.name,
-			needs:   s.dependsOn,
-			wanted:  func(up upstream) bool { return s.values(e, number, "").holds(s.condition, up.progress) },
-			terms:   func(upstream) (terms, error) { return terms{queueing: s.queueing}, nil },
-			perform: func(m *machine, _ upstream) (map[string]string, error) { return nil, s.perform(m, e, number) },
+			name:      s.name,
+			needs:     s.dependsOn,
+			shouldRun: func(up upstream) bool { return s.values(e, number, "").holds(s.condition, up.progress) },
+			terms:     func(upstream) (terms, error) { return terms{queueing: s.queueing}, nil },
+			perform:   func(m *machine, _ upstream) (map[string]string, error) { return nil, s.perform(m, e, number) },
 		})
 	}
 	return plan, nil
 }
 
-// perform runs the steps whose conditions hold, in a folder that is empty until
-// the checkout. The error is the first that counts.
+// perform runs the steps whose conditions hold, in a folder that is empty until the checkout.
+// It returns the first error that continueOnError does not cover.
 func (s stage) perform(m *machine, e event, number int) (first error) {
 	sources := filepath.Join(m.temp, "s")
 	if err := os.Mkdir(sources, 0o700); err != nil {

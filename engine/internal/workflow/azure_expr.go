@@ -72,7 +72,7 @@ func (v variables) environment() (env []string) {
 
 // command fills in a script step.
 func (v variables) command(st pipelineStep) step {
-	c := step{script: v.expand(st.script), folder: v.expand(st.folder), pastErrors: true}
+	c := step{script: v.expand(st.script), folder: v.expand(st.folder), ignoreErrors: true}
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(st.env)) {
 		text := v.expand(st.env[name])
@@ -85,8 +85,8 @@ func (v variables) command(st pipelineStep) step {
 	return c
 }
 
-// holds evaluates a condition. Unlike GitHub's if, it replaces the test for success.
-// Its calls, strings and indexes are written as GitHub's are, so that parser reads it.
+// holds evaluates a condition. Unlike GitHub's if, a condition does not imply succeeded().
+// Azure writes calls, strings and indexes as GitHub does, so GitHub's parser is used.
 func (v variables) holds(n *yaml.Node, p progress) bool {
 	source := v.text(n)
 	if source == "" {

@@ -51,7 +51,7 @@ type pipelineStep struct {
 type pipelineReader struct {
 	document
 	pipeline
-	// locked says of each environment, by lower-case name, whether it has the check.
+	// locked says whether each environment, by lower-case name, has an exclusive lock.
 	locked map[string]bool
 }
 
@@ -104,7 +104,7 @@ func readEnvironments(d document, text []byte) map[string]bool {
 	return locked
 }
 
-// triggers reports whether a trigger includes main. With none given, every branch is.
+// triggers reports whether a push to main starts a run. With no trigger, a push to any branch does.
 func (r *pipelineReader) triggers(n *yaml.Node) bool {
 	hasMain := func(patterns *yaml.Node) bool {
 		return slices.ContainsFunc(r.texts(patterns), func(pattern string) bool {
@@ -247,7 +247,7 @@ func (r *pipelineReader) environment(n *yaml.Node) string {
 	return name
 }
 
-// steps begins with a checkout if one is implied and no step says otherwise.
+// steps reads a job's steps. If implied is set and none of them is a checkout, it adds one at the start.
 func (r *pipelineReader) steps(list *yaml.Node, implied bool) (steps []pipelineStep) {
 	items, checkouts := r.list(list), 0
 	if len(items) == 0 {

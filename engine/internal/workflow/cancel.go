@@ -19,8 +19,8 @@ const (
 	cleanUpTime = 5 * time.Minute
 	// interruptTime is how long a step has to end after Ctrl-C on ci itself.
 	interruptTime = 10 * time.Second
-	// lookEvery is how often a signalled shell is looked at.
-	lookEvery = 5 * time.Millisecond
+	// pollInterval is how often a signalled shell is checked.
+	pollInterval = 5 * time.Millisecond
 )
 
 // supervise waits for a step, and stops it when it should be. Nothing outlives it.
@@ -96,12 +96,12 @@ func (m *machine) escalate(exited context.Context, cmd *exec.Cmd) {
 	}
 }
 
-// signal returns "" if the process ends in time, and otherwise says how long it
-// was given. The runner may skip the wait for a shell that sits the signal out.
+// signal sends a signal, and returns "" if the process ends in time. Otherwise it says how
+// long the process was given. The runner may skip the wait if a shell has ignored the signal.
 func (m *machine) signal(exited context.Context, cmd *exec.Cmd, sig syscall.Signal, limit time.Duration) string {
 	before := childrenCPU(cmd.Process.Pid)
 	_ = cmd.Process.Signal(sig)
-	overdue, look, skip := time.After(limit), time.Tick(lookEvery), make(chan struct{})
+	overdue, look, skip := time.After(limit), time.Tick(pollInterval), make(chan struct{})
 	for {
 		select {
 		case <-exited.Done():
@@ -111,7 +111,7 @@ func (m *machine) signal(exited context.Context, cmd *exec.Cmd, sig syscall.Sign
 		case <-skip:
 			return fmt.Sprintf("%g s later (ci skips the wait)", limit.Seconds())
 		case <-look:
-			if sitsOut(cmd.Process.Pid, before) {
+			if ignoredSignal(cmd.Process.Pid, before) {
 				look = nil
 				m.notify(exited, skip)
 			}
@@ -126,10 +126,10 @@ func (m *machine) notify(exited context.Context, skip chan struct{}) {
 	}
 }
 
-// sitsOut reports whether a signalled shell has gone back to waiting for its
-// children without waking any. A child that had been passed the signal would be
-// runnable, or would have used the CPU.
-func sitsOut(shell int, before map[int]time.Duration) bool {
+// ignoredSignal reports whether a signalled shell has gone back to waiting for its children
+// without passing the signal on. A child that had received it would be runnable, or would have
+// used the CPU.
+func ignoredSignal(shell int, before map[int]time.Duration) bool {
 	p, _ := proc.Look(shell)
 	if t := proc.Inspect(shell); p.Name != "bash" || !t.Asleep || !t.Passive || len(before) == 0 {
 		return false

@@ -26,13 +26,14 @@ type scope struct {
 	problems  *problems
 }
 
-// condition is what the status functions answer from, and whether one was asked.
+// condition holds what success(), failure() and cancelled() answer from. asked is set once an
+// expression has called a status function.
 type condition struct {
 	progress
 	asked bool
 }
 
-// value is the result of an expression: "false" as text is true, and false is not.
+// value is the result of an expression. It keeps its type, since the text "false" counts as true.
 type value struct {
 	text   string
 	truth  bool
@@ -74,7 +75,7 @@ func (s *scope) define(prefix string, texts map[string]string) {
 	}
 }
 
-// allow is define, and makes every other name under the prefix empty.
+// allow defines names as define does, and makes every other name under the prefix empty and not an error.
 func (s *scope) allow(prefix string, texts map[string]string) {
 	s.define(prefix, texts)
 	s.open = append(s.open, prefix)
@@ -166,7 +167,8 @@ func (s scope) evaluate(source string, line int) (value, string) {
 	return s.node(tree, line), source[lexer.Offset():]
 }
 
-// node evaluates both sides of every operator, so that no fault can hide.
+// node evaluates an expression. It evaluates both sides of every operator, so that a problem
+// on the unused side is reported too.
 func (s scope) node(n actionlint.ExprNode, line int) value {
 	what := "the expression at " + strconv.Quote(n.Token().Value)
 	switch n := n.(type) {

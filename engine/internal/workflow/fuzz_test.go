@@ -98,7 +98,7 @@ func FuzzPipeline(f *testing.F) {
 			t.Fatalf("it was accepted, and plans %d jobs: %v", len(plan.jobs), err)
 		}
 		for i, j := range plan.jobs {
-			j.wanted(upstream{})
+			j.shouldRun(upstream{})
 			for _, need := range j.needs {
 				if !slices.ContainsFunc(plan.jobs[:i], func(earlier jobPlan) bool { return earlier.name == need }) {
 					t.Errorf("%s needs %q, which does not come before it", j.name, need)

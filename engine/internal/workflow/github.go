@@ -31,8 +31,8 @@ func (w *workflow) plan(e event, number int) (runPlan, error) {
 	plan := runPlan{queueing: w.queueing(s, w.Concurrency)}
 	for _, spec := range w.jobs {
 		j := jobPlan{
-			name:   spec.ID.Value,
-			wanted: func(up upstream) bool { return s.after(up).holds(spec.If, up.progress) },
+			name:      spec.ID.Value,
+			shouldRun: func(up upstream) bool { return s.after(up).holds(spec.If, up.progress) },
 			terms: func(up upstream) (terms, error) {
 				s := s.after(up)
 				t := w.terms(s, spec)

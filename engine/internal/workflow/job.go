@@ -42,9 +42,9 @@ type step struct {
 	// folder is where it runs, if not in the workspace.
 	folder   string
 	pipefail bool
-	// pastErrors lets the script go on after a command has failed.
-	pastErrors bool
-	timeout    time.Duration
+	// ignoreErrors lets the script go on after a command has failed.
+	ignoreErrors bool
+	timeout      time.Duration
 	// always keeps it running when its job is cancelled.
 	always bool
 	// wrapper is a bash script that is run in the tool's place, and given its command line.
@@ -77,7 +77,8 @@ func (r *runner) execute(u *run, j *job, up upstream) (map[string]string, error)
 
 func (m *machine) say(text string) { m.runner.say(m.job.label, text) }
 
-// cancelled reports whether only the steps that run even then are left to run.
+// cancelled reports whether the job is cancelled or out of time. Only steps with a condition
+// such as always() run then.
 func (m *machine) cancelled() bool { return m.cancel.Err() != nil }
 
 // lost reports whether no more steps can run.
@@ -101,7 +102,7 @@ func (m *machine) run(s step) error {
 	args := []string{"-e", script}
 	if s.pipefail {
 		args = []string{"-eo", "pipefail", script}
-	} else if s.pastErrors {
+	} else if s.ignoreErrors {
 		args = []string{script}
 	}
 	output, in, err := os.Pipe()

@@ -160,8 +160,8 @@ func read(path string) ([]byte, error) {
 	return saved.Text(data), err
 }
 
-// environment is what the implied set-up step leaves. A workflow is a file,
-// which is not rewritten for OpenTofu, so there `terraform` runs tofu.
+// environment returns the variables that every step starts with. A workflow's text is not
+// rewritten for OpenTofu, so with that tool `terraform` is made to run tofu.
 func environment() []string {
 	env := append(os.Environ(), "CI=true", "TF_IN_AUTOMATION=true")
 	if tool() == "tofu" {

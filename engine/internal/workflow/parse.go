@@ -52,8 +52,8 @@ func (p *problems) add(line int, format string, args ...any) {
 func parse(text []byte) (*workflow, error) {
 	var p problems
 	root := p.loadYAML(workflowFile, text)
-	// Aliases go first, since actionlint would follow them without end.
-	if p.outside(root, nil); len(p) > 0 {
+	// Aliases are refused first, since actionlint would follow a cycle of them for ever.
+	if p.checkShape(root, nil); len(p) > 0 {
 		return nil, errors.Join(p...)
 	}
 	tree, errs := actionlint.Parse(text)
@@ -67,7 +67,7 @@ func parse(text []byte) (*workflow, error) {
 	if len(p) > 0 {
 		return nil, errors.Join(p...)
 	}
-	if p.outside(root, model()); len(p) > 0 {
+	if p.checkShape(root, model()); len(p) > 0 {
 		return nil, errors.Join(p...)
 	}
 	p.order(w)
@@ -114,14 +114,14 @@ func entry(n *yaml.Node, name string) (key, value *yaml.Node) {
 	return nil, nil
 }
 
-// outside reports the keys that the model lacks.
-func (p *problems) outside(n *yaml.Node, s shape) {
+// checkShape reports the keys that s does not allow, and any YAML alias.
+func (p *problems) checkShape(n *yaml.Node, s shape) {
 	switch {
 	case n.Kind == yaml.AliasNode:
 		p.add(n.Line, "the alias *%s is not modelled here; write its value out", n.Value)
 	case n.Kind != yaml.MappingNode || s == nil:
 		for _, child := range n.Content {
-			p.outside(child, s)
+			p.checkShape(child, s)
 		}
 	default:
 		for pair := range slices.Chunk(n.Content, 2) {
@@ -131,7 +131,7 @@ func (p *problems) outside(n *yaml.Node, s shape) {
 				inner, known = s["*"]
 			}
 			if known {
-				p.outside(pair[1], inner)
+				p.checkShape(pair[1], inner)
 			} else {
 				p.add(key.Line, "%q is not modelled here; use only %s", key.Value, strings.Join(slices.Sorted(maps.Keys(s)), ", "))
 			}
@@ -139,6 +139,7 @@ func (p *problems) outside(n *yaml.Node, s shape) {
 	}
 }
 
+// order fills w.jobs, with each job after those that it needs.
 func (p *problems) order(w *workflow) {
 	left := slices.SortedFunc(maps.Values(w.Jobs), func(a, b *actionlint.Job) int {
 		return cmp.Or(a.Pos.Line-b.Pos.Line, a.Pos.Col-b.Pos.Col)

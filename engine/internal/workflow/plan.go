@@ -2,8 +2,8 @@ package workflow
 
 import "time"
 
-// This file is all that a reader and the scheduler know of each other. A reader
-// turns one vendor's file into plans, and the scheduler runs them.
+// A reader turns one vendor's file into plans, and the scheduler runs them. The two share only
+// the types in this file.
 
 // planner says what a run does. A run that the event does not trigger has no jobs.
 type planner func(e event, number int) (runPlan, error)
@@ -14,24 +14,25 @@ type runPlan struct {
 	jobs []jobPlan
 }
 
-// queueing is how a run or a job takes its turn. With no group, it does not wait.
+// queueing is how a run or a job waits for its turn in a concurrency group. With no group, it
+// does not wait.
 type queueing struct {
 	// kind is what the log says before the name of the group.
 	kind, group string
 	// cancels makes it cancel whatever is in the group.
 	cancels bool
-	// room is how many may be pending, itself included. With none, it replaces
-	// those that are pending.
+	// room is how many may be pending in the group, itself included. If it is 0, a newcomer
+	// replaces those that are pending.
 	room int
 }
 
 type jobPlan struct {
 	name  string
 	needs []string
-	// wanted is asked once the jobs that it needs are over, and again if its run
-	// is cancelled.
-	wanted func(upstream) bool
-	// terms is asked once it is wanted.
+	// shouldRun evaluates the job's condition. It is called once the jobs that it needs are
+	// over, and again if its run is cancelled.
+	shouldRun func(upstream) bool
+	// terms is called once shouldRun has returned true.
 	terms func(upstream) (terms, error)
 	// perform runs its steps, and returns its outputs.
 	perform func(*machine, upstream) (map[string]string, error)

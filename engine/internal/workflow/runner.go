@@ -44,8 +44,8 @@ type ending struct {
 	err     error
 }
 
-// notice says that a job's step carries on although the job was told to stop.
-// With a skip, the step is sitting out a signal, and another is due.
+// notice says that a job's step carries on although the job was told to stop. skip is set if
+// the step has ignored a signal, and is waiting for the next.
 type notice struct {
 	job  *job
 	skip chan struct{}
@@ -58,7 +58,7 @@ func newRunner(plan planner, out io.Writer, env []string, blocked func(context.C
 	}
 }
 
-// play leaves nothing running. A second interrupt kills what the first has not ended.
+// play runs a scenario, and leaves nothing running. A second interrupt kills what the first has not ended.
 func (r *runner) play(events []event) (err error) {
 	if r.temp, err = os.MkdirTemp("", "ci-"); err != nil {
 		return err
@@ -137,9 +137,9 @@ func (r *runner) start(e event) error {
 // planLaptop plans a shell line as a run of its own, in no group.
 func planLaptop(e event, _ int) (runPlan, error) {
 	return runPlan{jobs: []jobPlan{{
-		name:   verbLaptop,
-		wanted: func(up upstream) bool { return up.succeeded() },
-		terms:  func(upstream) (terms, error) { return terms{}, nil },
+		name:      verbLaptop,
+		shouldRun: func(up upstream) bool { return up.succeeded() },
+		terms:     func(upstream) (terms, error) { return terms{}, nil },
 		perform: func(m *machine, _ upstream) (map[string]string, error) {
 			return nil, m.run(step{script: e.script})
 		},
@@ -158,8 +158,8 @@ func (r *runner) active() []*job {
 	return active
 }
 
-// wait returns when no job is running or, if orBlocked, when none can get further.
-// While none can, the time until a cancelled step's next signal is skipped.
+// wait returns when no job is running or, if orBlocked is set, when every running job is
+// blocked. While they all are, it skips the wait before a cancelled step's next signal.
 func (r *runner) wait(orBlocked bool) error {
 	for {
 		r.advance()

@@ -22,7 +22,8 @@ import (
 const tracingUsage = `usage: ci list      the runs, newest first
        ci logs RUN  a run's output and status`
 
-// outputGrace is how long a run stays open for a process that outlives its command and still has its output.
+// outputGrace is how long a run waits, after its command ends, for a leftover process to close
+// the run's output.
 const outputGrace = time.Second
 
 // traceRuns serves `ci start`, `ci list` and `ci logs`, and the help of a scene

@@ -42,7 +42,7 @@ type event struct {
 
 func (e event) String() string { return cmp.Or(e.called, e.name) + " " + e.folder }
 
-// parseScenario gives the inputs to each manual run.
+// parseScenario reads a scenario's lines, and adds the inputs to each manual run.
 func parseScenario(path, text string, inputs map[string]string) ([]event, error) {
 	var events []event
 	// runs has the index of each event that starts one.

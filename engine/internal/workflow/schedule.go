@@ -61,9 +61,10 @@ type job struct {
 	// Each of these is done once the job has been stopped in that way.
 	cancelled, interrupted, killed context.Context
 	cancel, interrupt, kill        context.CancelFunc
-	// stopping is set while it acts on a signal, when it may still look blocked.
+	// stopping is set while the job is reacting to a signal. It may still look blocked then,
+	// and must not be counted as such.
 	stopping bool
-	// skip is set while its step sits out a signal. Closing it ends the wait.
+	// skip is set while its step is ignoring a signal. Closing it skips the wait for the next signal.
 	skip chan struct{}
 }
 
@@ -98,14 +99,14 @@ func (j *job) end(as status) {
 	j.ending, j.stopping, j.skip = as, true, nil
 }
 
-// end stops a run. Cancelling spares the jobs that are wanted even then.
+// end stops a run. Cancelling spares the jobs whose condition still holds, such as always().
 func (u *run) end(as status) {
 	if u.over() {
 		return
 	}
 	u.ending = as
 	for _, j := range u.jobs {
-		if as != cancelled || u.status == pending || j.status != fresh && !j.plan.wanted(u.upstream(j)) {
+		if as != cancelled || u.status == pending || j.status != fresh && !j.plan.shouldRun(u.upstream(j)) {
 			j.end(as)
 		}
 	}
@@ -114,7 +115,8 @@ func (u *run) end(as status) {
 	}
 }
 
-// upstream counts the jobs that j needs, and those that they need in turn.
+// upstream says how the jobs that j needs have gone. Its progress also covers the jobs that
+// they need in turn.
 func (u *run) upstream(j *job) upstream {
 	up := upstream{progress{cancelled: u.ending == cancelled}, map[string]result{}}
 	for _, need := range j.needs {
@@ -177,7 +179,7 @@ func (r *runner) enqueue(m *member) {
 	}
 }
 
-// advance starts and ends all that can be.
+// advance starts and ends runs and jobs until there is no change left to make.
 func (r *runner) advance() {
 	for slices.ContainsFunc(r.runs, r.move) {
 	}
@@ -219,10 +221,10 @@ func (r *runner) move(u *run) bool {
 	return true
 }
 
-// admit queues a job whose needs are over, if it is wanted.
+// admit queues a job whose needs are over, or skips it if its condition is false.
 func (r *runner) admit(u *run, j *job) {
 	up := u.upstream(j)
-	if !j.plan.wanted(up) {
+	if !j.plan.shouldRun(up) {
 		j.status = skipped
 		return
 	}

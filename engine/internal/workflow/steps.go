@@ -12,8 +12,8 @@ import (
 	"github.com/rhysd/actionlint"
 )
 
-// maxHandedOn bounds what a step writes to $GITHUB_OUTPUT, and to $GITHUB_ENV.
-const maxHandedOn = 1 << 20
+// maxVariablesFile bounds what a step writes to $GITHUB_OUTPUT, and to $GITHUB_ENV.
+const maxVariablesFile = 1 << 20
 
 // jobRun is a GitHub job on its way through its steps.
 type jobRun struct {
@@ -24,7 +24,8 @@ type jobRun struct {
 	wrapper string
 }
 
-// perform runs the steps whose conditions hold. The error is the first that counts.
+// perform runs the steps whose conditions hold. It returns the first error that
+// continue-on-error does not cover.
 func (w *workflow) perform(m *machine, s scope, spec *actionlint.Job) (map[string]string, error) {
 	s.onMachine(m.workspace, m.temp)
 	j := jobRun{machine: m, scope: s.with(w.Env).with(spec.Env), defaults: []*actionlint.Defaults{w.Defaults, spec.Defaults}}
@@ -86,8 +87,8 @@ func (j *jobRun) step(st *actionlint.Step, s scope, always bool) (map[string]str
 		command.env = append(command.env, name+"="+path)
 	}
 	err := j.run(command)
-	outputs, errOutputs := handedOn(filepath.Join(j.temp, "GITHUB_OUTPUT"))
-	env, errEnv := handedOn(filepath.Join(j.temp, "GITHUB_ENV"))
+	outputs, errOutputs := readVariables(filepath.Join(j.temp, "GITHUB_OUTPUT"))
+	env, errEnv := readVariables(filepath.Join(j.temp, "GITHUB_ENV"))
 	for name, text := range env {
 		j.scope.setEnv(name, text)
 	}
@@ -142,16 +143,16 @@ func (s scope) outputs(j *actionlint.Job) map[string]string {
 	return outputs
 }
 
-// handedOn reads a file of NAME=VALUE lines, and of blocks from NAME<<END to END.
-func handedOn(path string) (map[string]string, error) {
+// readVariables reads a file of NAME=VALUE lines, and of blocks from NAME<<END to END.
+func readVariables(path string) (map[string]string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxHandedOn+1))
-	if len(data) > maxHandedOn {
-		return nil, fmt.Errorf("$%s is over the limit of %d MB; write less to it", filepath.Base(path), maxHandedOn>>20)
+	data, err := io.ReadAll(io.LimitReader(f, maxVariablesFile+1))
+	if len(data) > maxVariablesFile {
+		return nil, fmt.Errorf("$%s is over the limit of %d MB; write less to it", filepath.Base(path), maxVariablesFile>>20)
 	}
 	values := map[string]string{}
 	for lines := strings.Split(string(data), "\n"); len(lines) > 0; lines = lines[1:] {

@@ -97,7 +97,7 @@ func (m management) authorization(p entra.Principal, where, kind, name string, r
 func definitions(filter string) result {
 	roles := entra.Roles()
 	if filter != "" {
-		role, err := entra.FindRole(quoted(filter))
+		role, err := entra.FindRole(filterValue(filter))
 		if err != nil {
 			return failure(http.StatusBadRequest, "RoleDefinitionDoesNotExist", err.Error())
 		}
@@ -110,12 +110,13 @@ func definitions(filter string) result {
 	return listOf(found)
 }
 
-// assignments lists those at a scope and above it. Without atScope(), it adds those below.
+// assignments lists the role assignments at a scope and above it. Unless the filter has
+// atScope(), it also lists those below.
 func (m management) assignments(scope entra.Scope, filter string) result {
 	found := []armResource[assignmentProperties]{}
 	for _, a := range m.site.Tenant.Assignments() {
 		applies := a.Scope.Contains(scope) || scope.Contains(a.Scope) && !strings.Contains(filter, "atScope()")
-		if assignee := quoted(filter); applies && (assignee == "" || strings.EqualFold(assignee, a.Principal.ObjectID())) {
+		if assignee := filterValue(filter); applies && (assignee == "" || strings.EqualFold(assignee, a.Principal.ObjectID())) {
 			found = append(found, describeAssignment(a))
 		}
 	}

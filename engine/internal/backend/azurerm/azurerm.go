@@ -48,7 +48,7 @@ func Start(ctx context.Context, o server.Options) (backend.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Backend{azurite: azurite, transport: azurite.Transport(), sas: signature(azurite.Secret), authority: authority}, nil
+	return &Backend{azurite: azurite, transport: azurite.Transport(), sas: accountSAS(azurite.Secret), authority: authority}, nil
 }
 
 // Reset implements backend.Backend.
@@ -96,7 +96,7 @@ func (b *Backend) interpret(site backend.Site, r *http.Request) front.Call {
 	if query.Has("snapshot") {
 		query.Set("comp", strings.TrimSpace("snapshot "+query.Get("comp")))
 	}
-	summary := strings.Join(strings.Fields(strings.Join([]string{r.Method, blob, query.Get("comp"), r.Header.Get("X-Ms-Lease-Action"), duration(r)}, " ")), " ")
+	summary := strings.Join(strings.Fields(strings.Join([]string{r.Method, blob, query.Get("comp"), r.Header.Get("X-Ms-Lease-Action"), leaseDuration(r)}, " ")), " ")
 	return front.Call{
 		Caller: callerOf(r), Summary: summary, ReadOnly: front.Reads(r), Key: blob, Refuse: refusal,
 		Deny: refusal(http.StatusForbidden, "AuthorizationPermissionMismatch", "The policy does not allow this."),
@@ -118,7 +118,7 @@ func (b *Backend) interpret(site backend.Site, r *http.Request) front.Call {
 	}
 }
 
-func duration(r *http.Request) string {
+func leaseDuration(r *http.Request) string {
 	switch seconds := r.Header.Get("X-Ms-Lease-Duration"); seconds {
 	case "":
 		return ""

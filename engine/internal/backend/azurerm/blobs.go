@@ -19,9 +19,9 @@ import (
 
 const apiVersion = "2019-12-12"
 
-// signature makes an account SAS, which lets the engine and a learner's curl
-// do without signing each request.
-func signature(key string) string {
+// accountSAS makes a shared access signature (SAS) for the whole account. With it, the engine
+// and a learner's curl need not sign each request.
+func accountSAS(key string) string {
 	const permissions, services, types = "rwdlacup", "b", "sco"
 	expiry := time.Now().AddDate(1, 0, 0).UTC().Format(time.DateOnly) + "T00:00:00Z"
 	secret, _ := base64.StdEncoding.DecodeString(key)

@@ -13,9 +13,9 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/single"
 )
 
-// gateway is an HTTPS proxy that connects to nothing. It takes a tunnel to the
-// account's host, ends TLS itself, and refuses every other request. While the
-// tenant is in use, it does the same for the hosts that identity needs.
+// gateway is an HTTPS proxy that never connects to another machine. It accepts a tunnel to the
+// account's host, ends TLS itself, and refuses every other request. In a scene that uses Entra
+// ID, it also accepts tunnels to the hosts that sign-in and roles need.
 type gateway struct {
 	tls    *tls.Config
 	tenant *entra.Tenant

@@ -33,7 +33,7 @@ func (g graph) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	filter := r.URL.Query().Get("$filter")
 	switch route := r.Method + " " + r.URL.Path; {
 	case route == "GET /v1.0/servicePrincipals" && strings.HasPrefix(filter, "servicePrincipalNames/any("):
-		wanted.IDs = []string{quoted(filter)}
+		wanted.IDs = []string{filterValue(filter)}
 	case route == "POST /v1.0/directoryObjects/getByIds" && json.NewDecoder(r.Body).Decode(&wanted) == nil:
 	default:
 		notModelled(route + " in Microsoft Graph. For principals and their credentials, run: cloud entra").send(w)
@@ -48,8 +48,8 @@ func (g graph) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	listOf(found).send(w)
 }
 
-// quoted returns the value in an OData filter such as "roleName eq 'Reader'".
-func quoted(filter string) string {
+// filterValue returns the value in an OData filter such as "roleName eq 'Reader'".
+func filterValue(filter string) string {
 	_, rest, _ := strings.Cut(filter, "'")
 	value, _, _ := strings.Cut(rest, "'")
 	return value

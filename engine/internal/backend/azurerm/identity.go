@@ -21,7 +21,8 @@ type guard struct {
 
 type identityKey struct{}
 
-// identify notes whose a request is, before an alias can replace its signature.
+// identify puts the sender's identity in a request's context. It runs first, because relabel
+// may replace the request's credentials.
 func (g *guard) identify(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var who checks.Identity
@@ -85,7 +86,7 @@ func (g *guard) refusal(who checks.Identity, r *http.Request) func(*front.Respon
 	case who.Principal == "":
 		return refusal(http.StatusUnauthorized, "InvalidAuthenticationInfo", "The token is not one that this tenant issued for "+entra.Storage+".")
 	}
-	action, scope, unmodelled := needs(r)
+	action, scope, unmodelled := permissionFor(r)
 	switch {
 	case unmodelled != "":
 		return refusal(http.StatusBadRequest, "FeatureNotSupported", "This lab does not model "+unmodelled+" with an Entra ID token.")
@@ -95,8 +96,9 @@ func (g *guard) refusal(who checks.Identity, r *http.Request) func(*front.Respon
 	return nil
 }
 
-// needs says what a role must allow for a request, or names an operation that is not modelled.
-func needs(r *http.Request) (_ entra.Action, _ entra.Scope, unmodelled string) {
+// permissionFor returns the action and scope that a role must allow for a request. For an
+// operation that is not modelled, it returns a description instead.
+func permissionFor(r *http.Request) (_ entra.Action, _ entra.Scope, unmodelled string) {
 	name, blob, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	scope, query, reads := entra.ContainerScope(name), r.URL.Query(), front.Reads(r)
 	switch comp := query.Get("comp"); {

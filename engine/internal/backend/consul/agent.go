@@ -24,7 +24,7 @@ const (
 	noSession = "00000000-0000-0000-0000-000000000000"
 )
 
-// agent makes the backend's own requests, which no scene sees.
+// agent sends labs' own requests to Consul. They do not appear in a scene's timeline.
 type agent struct {
 	transport http.RoundTripper
 	// failure says why the agent has ended, if it has.
@@ -43,8 +43,8 @@ type session struct {
 	LockDelay time.Duration
 }
 
-// life is how long it lasts without a renewal, or 0 for ever. Consul allows twice the TTL.
-func (s session) life() time.Duration {
+// lifetime is how long the session lasts without a renewal, or 0 for ever. Consul allows twice the TTL.
+func (s session) lifetime() time.Duration {
 	ttl, _ := time.ParseDuration(s.TTL)
 	return 2 * ttl
 }
@@ -52,7 +52,7 @@ func (s session) life() time.Duration {
 type answer struct {
 	status int
 	body   []byte
-	// index is what a blocking query waits to see passed.
+	// index is X-Consul-Index. A query that sends it back blocks until something changes.
 	index string
 }
 
@@ -109,9 +109,9 @@ func (a agent) session(ctx context.Context, id string) (session, error) {
 	return first(list[session](ctx, a, "/v1/session/info/"+id))
 }
 
-// delayed reports whether a key is in its lock-delay. Consul looks at the delay
-// before the session, so a request with no real session finds out and takes nothing:
-// it is answered "false" in a delay, and with an error otherwise.
+// delayed reports whether a key is in its lock-delay, without taking the lock. It asks for the
+// key with a session that does not exist. Consul checks the delay first, so it answers "false"
+// during a delay, and with an error otherwise.
 func (a agent) delayed(ctx context.Context, key string) (bool, error) {
 	got, err := a.send(ctx, http.MethodPut, kvPath+key, "acquire="+noSession)
 	return got.status == http.StatusOK && strings.TrimSpace(string(got.body)) == "false", err

@@ -50,7 +50,8 @@ func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access,
 		return backend.Access{}, err
 	}
 	b.tracker = newTracker(site, b.agent)
-	// The tracker follows the states, since the front cannot tell an expiry from a release.
+	// The front is given no states to watch, since it cannot tell an expiry from a release.
+	// The tracker watches them.
 	unwatched := site
 	unwatched.States = nil
 	host, err := front.Listen(site, front.New(unwatched, nil, front.WithAliases(site, relabel, b.interpret)))

@@ -24,7 +24,7 @@ type serve = func(*front.Response, *http.Request)
 
 // operation is something that a request does to a key, or to all that begin with it.
 type operation struct {
-	// Verb is as in a transaction.
+	// Verb is one of the verbs of Consul's transactions, such as "get", "lock" or "delete-tree".
 	Verb, Key string
 }
 
@@ -52,8 +52,9 @@ func (t *tracker) interpret(r *http.Request, body []byte) front.Call {
 	case slices.ContainsFunc(operations, t.denies):
 		call.Serve = refusal(http.StatusForbidden, "", "Permission denied")
 	case front.Reads(r):
-		// A blocking query lasts as long as its sender cares to wait.
-		call.Serve = within(r.Context(), forward)
+		// A blocking query waits for as long as its sender does, so it keeps the sender's
+		// context, which has no time limit.
+		call.Serve = withContext(r.Context(), forward)
 	case strings.HasPrefix(path, renewPath):
 		call.Serve = forward
 	default:
@@ -72,12 +73,12 @@ func (t *tracker) interpret(r *http.Request, body []byte) front.Call {
 	return call
 }
 
-func within(ctx context.Context, next serve) serve {
+func withContext(ctx context.Context, next serve) serve {
 	return func(reply *front.Response, r *http.Request) { next(reply, r.WithContext(ctx)) }
 }
 
-// offered leaves out the rest of Consul's API, with which a request could stop the
-// agent, or have it call another address.
+// offered reports whether a request is for the part of Consul's API that a scene may use. With
+// the rest, a request could stop the agent, or have it call another address.
 func offered(r *http.Request) bool {
 	under := func(prefixes ...string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(r.URL.Path, prefix) })
@@ -157,8 +158,8 @@ func (t *tracker) denies(op operation) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(key, op.Key) && !t.site.Permits(verb, key) })
 }
 
-// summary words a request for the timeline, as in "PUT /v1/kv/app/.lock acquire".
-// It leaves out a session's ID, since questions ask for that.
+// summary describes a request for the timeline, as in "PUT /v1/kv/app/.lock acquire". It
+// leaves out a session's ID, since that is the answer to some questions.
 func summary(r *http.Request, operations []operation) string {
 	words := []string{r.Method, r.URL.Path}
 	for _, prefix := range []string{renewPath, destroyPath} {
@@ -188,7 +189,8 @@ func (t *tracker) explain(by backend.Caller, reply *front.Response, r *http.Requ
 		t.renewed(id)
 	case path == createPath:
 		reply.Code = "session created"
-		// Terraform's own sessions are known by its lock's ID, and their number varies.
+		// Only a session that the learner made is registered. Terraform's have the same ID as
+		// its lock, and how many it makes varies from run to run.
 		if made := (session{}); by.Command == "" && json.Unmarshal(reply.Body.Bytes(), &made) == nil {
 			t.site.Mint(made.ID)
 		}

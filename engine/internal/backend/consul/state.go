@@ -43,7 +43,8 @@ func (a agent) state(ctx context.Context, key string) ([]byte, error) {
 	if json.Unmarshal(data, &index) == nil && index.Hash != "" && len(index.Chunks) <= maxChunks {
 		data = nil
 		for _, name := range index.Chunks {
-			// A learner can name anything here, so a failure is not the agent's.
+			// A learner can write any name in the index, so an error here does not mean that
+			// the agent has failed.
 			chunk, _ := a.entry(ctx, name)
 			if chunk.Value == nil {
 				return stored.Value, nil

@@ -13,11 +13,11 @@ import (
 
 const (
 	mechanism = "session lock"
-	// trusted is how long an answer stands when nothing has been seen to happen.
-	// It bounds how late a dead agent is noticed.
-	trusted = 900 * time.Millisecond
-	// trustedInDelay is shorter, since nothing announces the end of a lock-delay.
-	trustedInDelay = 50 * time.Millisecond
+	// maxAge is how long the agent's answer is reused while nothing is seen to happen. It
+	// bounds how late a dead agent is noticed.
+	maxAge = 900 * time.Millisecond
+	// maxAgeInDelay is shorter, since nothing announces the end of a lock-delay.
+	maxAgeInDelay = 50 * time.Millisecond
 )
 
 // tracker follows one scene's states. It asks the agent after each request that
@@ -62,8 +62,9 @@ func newTracker(site backend.Site, a agent) *tracker {
 	return t
 }
 
-// followSessions notices an expiry as it happens. It ends at the first failure,
-// which the next probe meets and reports.
+// followSessions refreshes the tracker whenever the list of sessions changes, so that an
+// expiry is seen at once. It ends at the first error, and leaves the next probe to report
+// that.
 func (t *tracker) followSessions(ctx context.Context) {
 	defer close(t.followed)
 	for index := "0"; ; {
@@ -76,7 +77,8 @@ func (t *tracker) followSessions(ctx context.Context) {
 	}
 }
 
-// finish lets no more requests change anything, and returns the keys that may be in a lock-delay.
+// finish stops the tracker, after which no request can change anything. It returns the keys
+// that may be in a lock-delay.
 func (t *tracker) finish() []string {
 	t.cancel()
 	<-t.followed
@@ -119,8 +121,8 @@ func (t *tracker) renewed(id string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for address, r := range t.seen {
-		if strings.EqualFold(r.holder.ID, id) && r.holder.life() > 0 {
-			r.timing.Ends = time.Now().Add(r.holder.life())
+		if strings.EqualFold(r.holder.ID, id) && r.holder.lifetime() > 0 {
+			r.timing.Ends = time.Now().Add(r.holder.lifetime())
 			t.seen[address] = r
 		}
 	}
@@ -141,8 +143,8 @@ func (t *tracker) current(ctx context.Context, state backend.Address) (_ reading
 	return t.seen[state], err
 }
 
-// change runs a request with no other such request and no probe under way, and
-// then finds what has changed.
+// change runs a request, and then asks the agent what has changed. No probe and no other
+// change runs meanwhile.
 func (t *tracker) change(by cause, request func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -162,13 +164,13 @@ func (t *tracker) change(by cause, request func()) {
 
 func (t *tracker) refresh(ctx context.Context, by cause) error {
 	t.expires = time.Time{}
-	lasts := trusted
+	lasts := maxAge
 	for _, address := range t.site.States {
 		if err := t.read(ctx, address, by); err != nil {
 			return err
 		}
 		if t.seen[address].timing.Delayed {
-			lasts = trustedInDelay
+			lasts = maxAgeInDelay
 		}
 	}
 	t.expires = time.Now().Add(lasts)
@@ -198,8 +200,8 @@ func (t *tracker) read(ctx context.Context, address backend.Address, by cause) e
 		if r.holder, err = t.agent.session(ctx, held.Session); err != nil {
 			return err
 		}
-		if r.holder.ID = held.Session; r.holder.life() > 0 {
-			r.timing.Ends = time.Now().Add(r.holder.life())
+		if r.holder.ID = held.Session; r.holder.lifetime() > 0 {
+			r.timing.Ends = time.Now().Add(r.holder.lifetime())
 		}
 		events = append(events, backend.Event{Kind: backend.Taken, Caller: by.caller})
 	}

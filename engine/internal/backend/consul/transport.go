@@ -20,15 +20,15 @@ func transportTo(s *server.Server) http.RoundTripper {
 		if err != nil {
 			return nil, err
 		}
-		return unreadConn{conn}, nil
+		return discardingConn{conn}, nil
 	}
 	return transport
 }
 
-// unreadConn discards what is written after the other end has closed.
-type unreadConn struct{ net.Conn }
+// discardingConn discards what is written after the other end has closed.
+type discardingConn struct{ net.Conn }
 
-func (c unreadConn) Write(p []byte) (int, error) {
+func (c discardingConn) Write(p []byte) (int, error) {
 	n, err := c.Conn.Write(p)
 	if errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) {
 		return len(p), nil

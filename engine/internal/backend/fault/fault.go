@@ -1,5 +1,5 @@
-// Package fault holds the ways in which a scene's backends can be made to
-// misbehave, and decides which of them a request meets.
+// Package fault holds the ways in which a scene's backends can be made to misbehave, and
+// decides which of them apply to a request.
 package fault
 
 import (
@@ -31,11 +31,12 @@ type Fault struct {
 
 	status       int
 	gate, header string
-	// skip matching requests pass first. Then times are affected, or all if it is 0.
+	// The first skip matching requests are let through. The fault then affects the next times
+	// requests, or all of them if times is 0.
 	skip, times int
 
 	hidden bool
-	// matched counts the requests that fit, and affected those of them that met it.
+	// matched counts the requests that fit the fault, and affected those that it was applied to.
 	matched, affected int
 }
 
@@ -68,8 +69,8 @@ type Set struct {
 	faults []Fault
 }
 
-// Add switches a fault on. Only a hidden caller can list or clear one that a
-// hidden caller added.
+// Add switches a fault on. hidden is set if the caller is in a terminal that the learner
+// cannot see, and only such a caller can then list or clear the fault.
 func (s *Set) Add(f Fault, hidden bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -134,8 +135,9 @@ func (s *Set) Meet(r Request) Effect {
 func (f *Fault) fits(r Request) bool {
 	switch {
 	case !r.Recorded && (f.kind == delay || f.skip > 0 || f.times > 0):
-		// A lab's shell checks send requests at moments that differ in a replay,
-		// and cannot be told from a learner's curl. They must not count or be held.
+		// A lab's shell checks send requests at moments that differ in a replay, and they
+		// cannot be told from a learner's curl. So only Terraform's requests are counted or
+		// delayed.
 		return false
 	case f.kind == requireID:
 		return r.LacksID

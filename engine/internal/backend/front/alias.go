@@ -13,7 +13,8 @@ import (
 // body. It reports false, and changes nothing, for any other request.
 type Relabel func(alias backend.Alias, r *http.Request, body []byte) ([]byte, bool)
 
-// WithAliases returns interpret for requests that have had their caller's alias put in.
+// WithAliases wraps interpret, so that the caller's alias is first put into any request that
+// stores Lock Info.
 func WithAliases(site backend.Site, relabel Relabel, interpret func(*http.Request, []byte) Call) func(*http.Request, []byte) Call {
 	return func(r *http.Request, body []byte) Call {
 		call := interpret(r, body)

@@ -8,9 +8,9 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/backend/fault"
 )
 
-// meetFaults changes a call and its request as the scene's faults say. It waits
+// applyFaults changes a call and its request as the scene's faults say. It waits
 // while the request is delayed, and reports false if the sender gave up meanwhile.
-func (f *Front) meetFaults(call *Call, r *http.Request) bool {
+func (f *Front) applyFaults(call *Call, r *http.Request) bool {
 	effect := f.site.Faults.Meet(fault.Request{Summary: call.Summary, Recorded: call.Caller != backend.Caller{}, LacksID: call.LacksID})
 	for _, gate := range effect.Gates {
 		if !f.site.Delay(call.Caller, gate, r.Context().Done()) {

@@ -54,15 +54,15 @@ func (r *Response) Write(p []byte) (int, error) { return r.Body.Write(p) }
 // Call is a request, as a backend understands it.
 type Call struct {
 	Caller backend.Caller
-	// Identity is whose keys it carries, where the request says.
+	// Identity says whose credentials it carries, if the backend can tell.
 	Identity checks.Identity
 	// Summary is its line in the timeline. With none, it is left out.
 	Summary string
 	// ReadOnly is set if it can change nothing.
 	ReadOnly bool
 	Serve    func(*Response, *http.Request)
-	// Key is what it acts on, if the policy applies to it, and Deny then serves
-	// it where the policy forbids it.
+	// Key is the key that it acts on, or "" if the policy does not apply. Where the policy
+	// forbids the call, Deny is used in place of Serve.
 	Key  string
 	Deny func(*Response, *http.Request)
 	// Refuse makes an error in the service's own form, for a fault to answer with.
@@ -132,7 +132,7 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if call.Key != "" && !f.site.Permits(verb(r), call.Key) {
 		call.ReadOnly, call.Serve = true, call.Deny
 	}
-	if !f.meetFaults(&call, r) {
+	if !f.applyFaults(&call, r) {
 		hangUp()
 	}
 	// A server finishes what it has been sent, even if the sender is killed.
@@ -152,7 +152,7 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		hangUp()
 	}
 	for name, values := range reply.Fields {
-		// Go capitalises names, and az then finds no metadata.
+		// Go capitalises header names, and az finds metadata only in lower case.
 		if lower := strings.ToLower(name); strings.HasPrefix(lower, "x-ms-") {
 			name = lower
 		}
@@ -164,7 +164,7 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (f *Front) serve(call Call, reply *Response, r *http.Request) {
 	defer func() {
-		// An emulator's own fault is one failed request, not the end of the lab.
+		// A panic in an emulator fails this one request, and does not end the lab.
 		if cause := recover(); cause != nil {
 			*reply = Response{Fields: http.Header{}}
 			http.Error(reply, fmt.Sprint("the emulator cannot do this: ", cause), http.StatusNotImplemented)
@@ -211,7 +211,7 @@ func Forward(transport http.RoundTripper, address string, reply *Response, r *ht
 		out.Body = http.NoBody
 	}
 	for name, values := range r.Header {
-		// Azurite keeps the case of a metadata name.
+		// Go capitalises header names, and Azurite would keep those capitals in a metadata name.
 		if lower := strings.ToLower(name); strings.HasPrefix(lower, "x-ms-") {
 			delete(out.Header, name)
 			out.Header[lower] = values

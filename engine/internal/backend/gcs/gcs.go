@@ -72,8 +72,8 @@ func stem(state backend.Address) string {
 	return path.Join(prefix(state), cmp.Or(state.Workspace, "default"))
 }
 
-// ask gives the lock the ID that Terraform shows and force-unlock takes: the
-// object's generation, and not the UUID inside it.
+// ask is a backend.Ask. The lock's ID is the object's generation, not the UUID inside it,
+// since that is what Terraform shows and force-unlock takes.
 func (p *project) ask(_ context.Context, state backend.Address) (backend.Lock, []byte, error) {
 	object := p.objects.Get(stem(state) + lockSuffix)
 	lock := backend.Lock{Locked: object.Exists(), Mechanism: ".tflock object", Info: backend.ParseInfo(object.Data)}

@@ -85,7 +85,7 @@ func (p *project) put(q request, by backend.Caller) objects.Handler {
 			return
 		}
 		p.site.Mint(generation(o))
-		// The UUID inside a lock is in no fact, but curl shows it, and a learner may paste it.
+		// No other reference covers the UUID inside a lock, but curl shows it, and a learner may paste it.
 		if isLock && by.Command != "" {
 			p.site.Mint(backend.ParseInfo(data).ID)
 		}

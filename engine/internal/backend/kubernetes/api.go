@@ -18,7 +18,7 @@ const (
 	leasesPath       = "/apis/coordination.k8s.io/v1/namespaces/" + namespace + "/leases/"
 	secretsPath      = "/api/v1/namespaces/" + namespace + "/secrets/"
 	clusterRolesPath = "/apis/rbac.authorization.k8s.io/v1/clusterroles"
-	// partSize is the most that a Secret holds. Terraform goes on in another.
+	// partSize is the most that a Secret holds. Terraform splits a larger state over several.
 	partSize = 1 << 20
 )
 
@@ -61,8 +61,9 @@ func unpack(packed []byte) []byte {
 	return data
 }
 
-// fillBuiltInRoles gives view, edit and admin their rules, as a controller would.
-// Each gathers those of the roles that are labelled for it, the one before among them.
+// fillBuiltInRoles gives view, edit and admin their rules, as a controller would. Each gets
+// the rules of all the roles that are labelled for it. The order matters, since edit includes
+// view, and admin includes edit.
 func (b *Backend) fillBuiltInRoles(ctx context.Context) error {
 	type role struct {
 		Rules []json.RawMessage `json:"rules"`
@@ -88,7 +89,7 @@ func (b *Backend) fillBuiltInRoles(ctx context.Context) error {
 	return nil
 }
 
-// get reads an object as the admin, and leaves the answer alone if there is none.
+// get reads an object as the admin. If it does not exist, answer is left unchanged.
 func (b *Backend) get(ctx context.Context, path string, answer any) error {
 	return b.send(ctx, http.MethodGet, path, nil, answer)
 }

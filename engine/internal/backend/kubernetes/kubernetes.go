@@ -34,7 +34,7 @@ func Start(ctx context.Context, o server.Options) (backend.Backend, error) {
 	}
 	b := &Backend{cluster: cluster}
 	if err = b.fillBuiltInRoles(ctx); err == nil {
-		b.fresh, err = cluster.Etcd.Save(ctx, storedUnder())
+		b.fresh, err = cluster.Etcd.Save(ctx, etcdPrefixes())
 	}
 	if err != nil {
 		return nil, errors.Join(b.failed(err), b.Stop())
@@ -42,8 +42,8 @@ func Start(ctx context.Context, o server.Options) (backend.Backend, error) {
 	return b, nil
 }
 
-// Reset implements backend.Backend. It goes to etcd, since with no controller
-// the API can remove neither a namespace nor an object that has a finalizer.
+// Reset implements backend.Backend. It restores etcd directly, since with no controller the
+// API can remove neither a namespace nor an object that has a finalizer.
 func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access, error) {
 	keys, err := keysBySuffix(site.States)
 	if err != nil {
@@ -73,7 +73,8 @@ func (b *Backend) Reset(ctx context.Context, site backend.Site) (backend.Access,
 			"KUBECONFIG=" + config, "KUBE_CONFIG_PATH=" + config,
 			// Given a kubeconfig that does not exist, the clients would try the machine's own ports.
 			"KUBE_HOST=https://" + host, "KUBERNETES_MASTER=http://" + noCluster,
-			// With these, what kubectl edit saves is recorded, and kubectl's cache is not.
+			// With these, a file that kubectl edit saves is recorded, and the files in
+			// kubectl's cache are not.
 			"KUBE_EDITOR=" + helper.Editor, "KUBECACHEDIR=" + filepath.Join(site.Home, ".cache/kubectl"),
 		},
 		Files:  certificates.files(site.Home, host),

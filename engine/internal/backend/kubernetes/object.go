@@ -26,7 +26,7 @@ const (
 	holderField              = 1
 )
 
-// object is the little that is read of any object. Only a Lease has a holder.
+// object has the few fields that labs reads from any Kubernetes object. Only a Lease has a holder.
 type object struct {
 	Metadata struct {
 		Name, UID   string
@@ -39,7 +39,8 @@ type object struct {
 
 func (o object) info() []byte { return []byte(o.Metadata.Annotations[infoAnnotation]) }
 
-// parseObject reads as much as it can of a body. The server judges what is wrong with it.
+// parseObject reads what it can of a body, in JSON or protobuf. It leaves the API server to
+// refuse a bad one.
 func parseObject(body []byte) (o object) {
 	envelope, isProtobuf := bytes.CutPrefix(body, []byte(protobufMagic))
 	if !isProtobuf {
@@ -97,7 +98,8 @@ func withoutVersion(r *http.Request, body []byte) (_ []byte, changed bool) {
 	return body, err == nil
 }
 
-// field is one of a protobuf message's. Only text and messages have a value.
+// field is one field of a protobuf message. whole is its encoded bytes, and value is set only
+// for text or a nested message.
 type field struct {
 	number       uint64
 	value, whole []byte

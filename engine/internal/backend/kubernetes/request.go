@@ -23,8 +23,8 @@ var writable = map[string]string{
 	"roles": rbac, "rolebindings": rbac, "clusterroles": rbac, "clusterrolebindings": rbac,
 }
 
-// storedUnder returns the prefixes in etcd of all that is writable.
-func storedUnder() (prefixes []string) {
+// etcdPrefixes returns the prefixes in etcd of all that is writable.
+func etcdPrefixes() (prefixes []string) {
 	for resource := range writable {
 		prefixes = append(prefixes, "/registry/"+resource+"/")
 	}

@@ -21,8 +21,8 @@ const (
 	tag = "labs-command-"
 	// maxWritten bounds a scene's writes, since etcd keeps each in memory, and twice on disk.
 	maxWritten = 24 << 20
-	// leastWrite is what each write counts for, besides its object.
-	leastWrite = 4 << 10
+	// writeOverhead is added to the size of each write.
+	writeOverhead = 4 << 10
 )
 
 var (
@@ -99,7 +99,7 @@ func (s *scene) forward(q request, by backend.Caller, body []byte, reply *front.
 	}
 	if !q.reads() {
 		// The answer is the whole object, however small the patch was.
-		s.written.Add(int64(max(len(body), reply.Body.Len()) + leastWrite))
+		s.written.Add(int64(max(len(body), reply.Body.Len()) + writeOverhead))
 	}
 	if reply.Status != http.StatusCreated && q.resource != leases {
 		return
@@ -114,8 +114,8 @@ func (s *scene) forward(q request, by backend.Caller, body []byte, reply *front.
 	}
 }
 
-// signIn exchanges a request's certificate for that user's token. With none, the
-// server judges the request's own token, which may be a service account's.
+// signIn gives a request the token of the user whose client certificate it came with. A
+// request with no certificate keeps its own token, which may be a service account's.
 func (s *scene) signIn(r *http.Request) {
 	if user := userOf(r); user != "" {
 		r.Header.Set("Authorization", "Bearer "+s.cluster.Token(user))
@@ -124,8 +124,8 @@ func (s *scene) signIn(r *http.Request) {
 	r.Header.Del("Upgrade")
 }
 
-// noteHeld is told of an answer that shows a Lease with a holder. Terraform reads
-// the Lease first, and gives up if another has it, so that read is its refusal.
+// noteHeld handles an answer that shows a Lease with a holder. Terraform reads the Lease
+// first, and gives up if someone else has it, so such a read is marked as a refusal.
 func (s *scene) noteHeld(q request, by backend.Caller, reply *front.Response) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -42,8 +42,8 @@ func file(state backend.Address) string {
 	return path.Join("terraform.tfstate.d", state.Workspace, "terraform.tfstate")
 }
 
-// Probe asks the kernel who has an fcntl lock on the file now at the state's
-// path. The .lock.info beside it is only a note.
+// Probe asks the kernel who has an fcntl lock on the file that is now at the state's path. The
+// .lock.info beside it locks nothing, and is read only for its Lock Info.
 func (b *Backend) Probe(_ context.Context, state backend.Address) (backend.Lock, error) {
 	lock, name := backend.Lock{Mechanism: mechanism}, file(state)
 	if f, err := b.site.Workspace.Open(name); err == nil {

@@ -26,8 +26,8 @@ const (
 	bucketPath = "/n/" + namespace + "/b/" + bucket
 	lockSuffix = ".lock"
 	keyFile    = ".oci/key.pem"
-	// keyBits is the least that Go signs with, and so the quickest to make. The
-	// client must have a key, but it guards nothing: no signature is checked.
+	// keyBits is the smallest size of key that Go signs with, and so the quickest to make. The
+	// client must have a key, but no signature is checked.
 	keyBits = 1024
 )
 

@@ -22,7 +22,7 @@ func (t *tenancy) interpret(r *http.Request, body []byte) front.Call {
 	}
 	isObject := collection == "o" && name != ""
 	switch lacking := unsupported(r); {
-	case !t.knows(r):
+	case !t.authenticates(r):
 		call.Key, call.Serve = "", refusal(http.StatusUnauthorized, "NotAuthenticated", "The user is not this lab's.")
 	case !ours:
 		call.Key, call.Serve = "", refusal(http.StatusNotFound, "BucketNotFound", "this lab's server has only the objects under "+bucketPath+"/o")
@@ -47,8 +47,9 @@ func (t *tenancy) interpret(r *http.Request, body []byte) front.Call {
 	return call
 }
 
-// knows checks the user that a signature names, and not the signature.
-func (t *tenancy) knows(r *http.Request) bool {
+// authenticates reports whether a request names the scene's user, in its signature or as its
+// password. The signature itself is not checked.
+func (t *tenancy) authenticates(r *http.Request) bool {
 	_, password, _ := r.BasicAuth()
 	return password == t.user || strings.Contains(r.Header.Get("Authorization"), "/"+t.user+"/")
 }

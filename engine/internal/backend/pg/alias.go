@@ -6,8 +6,9 @@ import (
 	"github.com/statelabs/statelabs/engine/internal/backend"
 )
 
-// named gives a command's first message the application_name that it would have had without its tag.
-func (r *relay) named(message []byte, command string) []byte {
+// withApplicationName puts the command's own application_name, which its tag replaced, back in
+// its startup message.
+func (r *relay) withApplicationName(message []byte, command string) []byte {
 	name := r.site.AliasOf(backend.Caller{Command: command}).Application
 	var startup pgproto3.StartupMessage
 	if name == "" || startup.Decode(message[4:]) != nil {

@@ -1,10 +1,9 @@
 // Package pg runs Terraform's pg backend on a Postgres of the lab's own.
 //
-// Three roles limit what a scene can do. The superuser manages the others, and
-// reads only the server's own tables.
-// The learner's is new in each scene, and has no power beyond its
-// own objects and sessions. The engine reads those objects as a third, since
-// one of them could be a view that runs code as whoever reads it.
+// Three roles limit what a scene can do. The superuser manages the other two, and reads only
+// the server's own tables. The learner's role is new in each scene, and has no power beyond
+// its own objects and sessions. The engine reads the learner's tables as the third role, since
+// one of them could be a view that runs code with its reader's rights.
 package pg
 
 import (
@@ -30,7 +29,7 @@ const (
 	observer = "labs"
 	// defaultSchema is where Terraform keeps a state that names no schema.
 	defaultSchema = "terraform_remote_state"
-	// maxSessions leaves the engine's own connections room.
+	// maxSessions limits the learner's connections, so that the engine's own always fit.
 	maxSessions = 16
 
 	endSessions = "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE usename = '" + learner + "'"
@@ -44,8 +43,8 @@ type Backend struct {
 	limit    sizeLimit
 
 	mu sync.Mutex
-	// admin and reader are in the lab's database. Reader is nil between uses
-	// that went wrong.
+	// admin and reader are connections to the lab's database. After an error, reader is nil
+	// until it is next needed.
 	admin, reader *pgx.Conn
 	relay         *relay
 }
@@ -168,14 +167,14 @@ func (b *Backend) Stop() error {
 // plainConfig returns settings with nothing of the user's in them, since pgx
 // takes its defaults from PG* variables and files.
 func plainConfig() (*pgx.ConnConfig, error) {
-	// No setting overrides this one, and nothing that labs starts has a use for it.
+	// pgx reads PGSERVICE whatever the connection string says. Nothing that labs starts needs it.
 	_ = os.Unsetenv("PGSERVICE")
 	config, err := pgx.ParseConfig("host=127.0.0.1 port=5432 sslmode=disable sslrootcert='' sslcert='' sslkey='' sslnegotiation=postgres " +
 		"sslcertmode=disable channel_binding=disable require_auth=scram-sha-256 connect_timeout=0 target_session_attrs=any passfile=/dev/null")
 	if err != nil {
 		return nil, fmt.Errorf("%w; unset the PG variable that it names", err)
 	}
-	// The learner can create functions in the public schema.
+	// The public schema is left out, since the learner can create functions there.
 	config.RuntimeParams = map[string]string{"search_path": "pg_catalog"}
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
 	return config, nil

@@ -75,7 +75,7 @@ func (r *relay) carry(ctx context.Context, client net.Conn) {
 	}
 	defer upstream.Close()
 	defer context.AfterFunc(ctx, func() { _ = upstream.Close() })()
-	if _, err := upstream.Write(r.named(startup, command)); err != nil {
+	if _, err := upstream.Write(r.withApplicationName(startup, command)); err != nil {
 		return
 	}
 	s := &session{relay: r, caller: backend.Caller{Command: command}, over: make(chan struct{})}
@@ -85,7 +85,7 @@ func (r *relay) carry(ctx context.Context, client net.Conn) {
 			_ = half.CloseWrite()
 		}
 	}()
-	// Postgres keeps its end open until its process has let go of everything.
+	// Postgres keeps its end open until the session's process has released its locks.
 	copyMessages(client, bufio.NewReader(upstream), s.received)
 	_, _ = io.Copy(io.Discard, upstream)
 	if ctx.Err() == nil {
@@ -99,8 +99,9 @@ func (r *relay) carry(ctx context.Context, client net.Conn) {
 	r.ended = make(chan struct{})
 }
 
-// greet declines encryption, and returns the client's first real message with
-// its tag taken out: Terraform's sessions have no name, at work or here.
+// greet declines encryption, and returns the client's startup message and the command that it
+// names. The tag is taken out of the message, because a real Terraform's session has no
+// application_name.
 func greet(client io.Writer, from *bufio.Reader) (message []byte, command string, err error) {
 	const sslRequest, gssRequest, maxStartup = 80877103, 80877104, 10_000
 	for {
@@ -134,7 +135,7 @@ func greet(client io.Writer, from *bufio.Reader) (message []byte, command string
 	return message, "", nil
 }
 
-// copyMessages shows see the start of each message before passing it on.
+// copyMessages relays messages, and calls see with the start of each one before it is passed on.
 func copyMessages(to io.Writer, from *bufio.Reader, see func(kind byte, start []byte)) {
 	out := bufio.NewWriter(to)
 	defer out.Flush()

@@ -29,13 +29,14 @@ type session struct {
 	answers []string
 	// locked is set once it has had a lock.
 	locked bool
-	// victim is closed when a session ends after that query was sent.
-	victim <-chan struct{}
+	// sessionEnded is closed when any session ends after that query was sent.
+	sessionEnded <-chan struct{}
 }
 
 var lockCall = regexp.MustCompile(`pg_(\w*advisory\w*|terminate_backend)\([^()]{0,40}\)`)
 
-// summarise picks out what matters in Terraform's queries, and keeps anyone else's.
+// summarise returns a query's line in the timeline. Of Terraform's queries, only those about
+// the lock and the state have one. Anyone else's are quoted.
 func summarise(query string, terraform bool) string {
 	switch calls := lockCall.FindAllString(query, 3); {
 	case calls != nil:
@@ -54,6 +55,7 @@ func summarise(query string, terraform bool) string {
 	return ""
 }
 
+// sent is given each message from the client, and notes the queries: Query (Q) and Parse (P).
 func (s *session) sent(kind byte, body []byte) {
 	if kind == 'P' { // Parse has a name before the query
 		_, body, _ = bytes.Cut(body, []byte{0})
@@ -62,23 +64,23 @@ func (s *session) sent(kind byte, body []byte) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.summary, s.answers, s.victim = summarise(string(body), s.caller.Command != ""), nil, s.relay.nextEnd()
+	s.summary, s.answers, s.sessionEnded = summarise(string(body), s.caller.Command != ""), nil, s.relay.nextEnd()
 }
 
-// received runs before the client has the message, so that the watch is never
-// behind what a client knows.
+// received is given each message from the server. It runs before the client gets the message,
+// so that the watch never knows less than a client does.
 func (s *session) received(kind byte, body []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch kind {
-	case 'K':
+	case 'K': // BackendKeyData, which has the pid
 		if len(body) >= 4 {
 			s.relay.mu.Lock()
 			s.pid = binary.BigEndian.Uint32(body)
 			s.relay.sessions[s.pid] = s
 			s.relay.mu.Unlock()
 		}
-	case 'D':
+	case 'D': // DataRow
 		var row pgproto3.DataRow
 		if len(s.answers) < 3 && lockCall.MatchString(s.summary) && row.Decode(body) == nil {
 			for _, value := range row.Values {
@@ -87,15 +89,15 @@ func (s *session) received(kind byte, body []byte) {
 				}
 			}
 		}
-	case 'E':
+	case 'E': // ErrorResponse
 		var failure pgproto3.ErrorResponse
 		if failure.Decode(body) == nil && (s.summary != "" || failure.Severity == "FATAL") {
 			s.relay.site.Report(backend.Event{Kind: backend.Refused, Caller: s.caller, Request: s.summary, Outcome: failure.Message})
 		}
 		s.summary = ""
-	case 'C':
+	case 'C': // CommandComplete
 		s.completed()
-	case 'Z':
+	case 'Z': // ReadyForQuery
 		// The end of a transaction, when others can first see its writes.
 		s.relay.watch.Forget()
 	}
@@ -119,7 +121,7 @@ func (s *session) completed() {
 	if strings.Contains(summary, "terminate") && strings.Contains(outcome, "true") {
 		// The call only sends a signal, and returns before the lock has gone.
 		select {
-		case <-s.victim:
+		case <-s.sessionEnded:
 		case <-time.After(readLimit):
 		}
 	}

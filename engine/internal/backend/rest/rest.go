@@ -83,9 +83,9 @@ func refusal(status int, _, message string) func(*front.Response, *http.Request)
 	return func(reply *front.Response, _ *http.Request) { http.Error(reply, message, status) }
 }
 
-// serve makes the two choices that the protocol leaves to a server. An UNLOCK
-// with no ID is accepted, since Terraform's force-unlock sends none. A write
-// that names a lock is refused unless that lock is still held.
+// serve answers one request. The protocol leaves two choices to a server. This one accepts an
+// UNLOCK with no ID, since Terraform's force-unlock sends none. It refuses a write that names
+// a lock, unless that lock is still held.
 func (s *store) serve(method, key, lockID string, body []byte) (int, []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -19,7 +19,7 @@ func relabel(alias backend.Alias, r *http.Request, body []byte) ([]byte, bool) {
 	}
 	body, changed := alias.Relabel(body)
 	for name := range r.Header {
-		// These are of the old body, and a client would check the stored one against them.
+		// These checksums are of the old body, and a client would check the stored object against them.
 		if changed && (strings.HasPrefix(name, "X-Amz-Checksum-") || name == "Content-Md5") {
 			r.Header.Del(name)
 		}

@@ -9,7 +9,7 @@ const profileSettings = "region = " + region + "\ncli_pager =\ns3 =\n  addressin
 // version of the AWS CLI call host and nothing else. AWS_ENDPOINT_URL is not
 // enough: the CLI ignores it before 2.13 and 1.29.
 func cliFiles(host string) map[string]string {
-	// Version 1 has the addresses of these services built in, and yields only to the flag.
+	// Version 1 has the addresses of these services built in, and only --endpoint-url overrides them.
 	aliases := "[toplevel]\n"
 	for _, service := range []string{"docdb", "emr", "health", "neptune", "rds", "sqs"} {
 		aliases += fmt.Sprintf("%s = %[1]s --endpoint-url http://%s\n", service, host)

@@ -38,8 +38,8 @@ func (o operation) action() string {
 	}[o]
 }
 
-// subresource leaves out the parameters that do not change which operation is
-// asked for. Like gofakes3, it takes an ID with no value for none.
+// subresource returns the names of the query parameters that decide which operation is asked
+// for. Like gofakes3, it ignores an ID that has no value.
 func subresource(query url.Values) string {
 	options := strings.Fields(`x-id list-type prefix delimiter max-keys encoding-type marker start-after
 		continuation-token fetch-owner key-marker version-id-marker partNumber`)

@@ -27,8 +27,8 @@ func (p principal) arn() string { return "arn:aws:iam::" + accountID + ":user/" 
 
 var credential = regexp.MustCompile(`Credential=([^/]+)/`)
 
-// keyIDOf returns a principal's access key ID. It starts with the administrator's,
-// so that the same reference makes a pasted one replay.
+// keyIDOf returns a principal's access key ID. It starts with the administrator's, so that if
+// the learner pastes it, the reference {{backend.user}} covers it in a replay.
 func (a *account) keyIDOf(p principal) string {
 	if p == administrator {
 		return a.keyID
@@ -36,8 +36,8 @@ func (a *account) keyIDOf(p principal) string {
 	return a.keyID + "-" + string(p)
 }
 
-// sender checks the key's ID and not the signature, which gofakes3 cannot. The
-// ID is random, and so serves as the password.
+// sender returns the principal whose access key ID a request has. gofakes3 cannot check the
+// signature, but the ID is random, and so serves as the password.
 func (a *account) sender(r *http.Request) (_ principal, known bool) {
 	id, _, _ := r.BasicAuth()
 	if m := credential.FindStringSubmatch(r.Header.Get("Authorization")); m != nil {
@@ -102,9 +102,9 @@ const identity = `<GetCallerIdentityResponse xmlns="https://sts.amazonaws.com/do
 	`<Arn>%s</Arn><UserId>%s</UserId><Account>` + accountID + `</Account>` +
 	`</GetCallerIdentityResult></GetCallerIdentityResponse>`
 
-// identify answers STS's GetCallerIdentity, which Terraform calls before every
-// command. A broken document is reported here, before any lock is taken, and
-// because the refusal of a HEAD has no body to say it in.
+// identify answers STS's GetCallerIdentity, which Terraform calls before every command. A
+// broken policy document is reported here, for two reasons: no lock has been taken yet, and
+// the refusal of a HEAD would have no body to explain it in.
 func (a *account) identify(p principal) func(*front.Response, *http.Request) {
 	if p != administrator {
 		if _, err := a.document(p); err != nil {

@@ -19,7 +19,7 @@ const (
 	dynamoAPI = "DynamoDB_20120810."
 )
 
-// table is the DynamoDB that holds locks of the older kind.
+// table is the DynamoDB table that holds the locks of states that use dynamodb_table.
 type table struct {
 	dynalite  *server.Server
 	transport *http.Transport
@@ -42,7 +42,8 @@ func (t *table) forward(reply *front.Response, r *http.Request) {
 	}
 }
 
-// call fails only if dynalite does. A refusal leaves result as it is.
+// call runs a DynamoDB operation, and returns an error only if dynalite has failed. If the
+// operation is refused, result is left unchanged.
 func (t *table) call(ctx context.Context, operation, body string, result any) error {
 	r, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://dynamodb/", strings.NewReader(body))
 	if err != nil {
@@ -99,7 +100,8 @@ func (t *table) lock(ctx context.Context, key string) (info []byte, locked bool,
 	return []byte(found.Item.Info.S), true, nil
 }
 
-// interpret leaves out the operations on whole tables, which would outlast the scene.
+// interpret fills in the call for a DynamoDB operation. It refuses changes to a whole table,
+// which would outlast the scene.
 func (t *table) interpret(call *front.Call, operation string, body []byte) {
 	var request struct{ Key, Item struct{ LockID attribute } }
 	_ = json.Unmarshal(body, &request)
