@@ -174,7 +174,7 @@ func (j joinFlags) trust(ctx context.Context, streams Streams, n namedLab) error
 	if n.from == nil || n.lab.Builtin() {
 		return nil
 	}
-	if folder, err := realPath(n.from.Dir); err != nil || progress.Trusted(folder) {
+	if _, trusted, err := lookUpTrust(n.from.Dir); err != nil || trusted {
 		return err
 	}
 	_, in := terminal(streams.In)

@@ -20,13 +20,13 @@ func (n namedLab) trust(ctx context.Context, streams Streams) error {
 	if n.lab.Builtin() {
 		return nil
 	}
-	folder, err := realPath(n.folder())
-	if err != nil || progress.Trusted(folder) {
+	folder, trusted, err := lookUpTrust(n.folder())
+	if err != nil || trusted {
 		return err
 	}
 	subject, lesson := "lab in "+folder, n.name
 	if n.from != nil {
-		if folder, err = realPath(n.from.Dir); err != nil || progress.Trusted(folder) {
+		if folder, trusted, err = lookUpTrust(n.from.Dir); err != nil || trusted {
 			return err
 		}
 		subject, lesson = fmt.Sprintf("course %q, in %s,", n.from.Title, n.from.Path), n.from.Path
@@ -62,7 +62,7 @@ func trustAll(ctx context.Context, streams Streams, all []selection) error {
 			return err
 		}
 		// An earlier answer about this lab's own folder says nothing of the rest of its course.
-		if folder, _ := realPath(s.folder()); progress.Trusted(folder) {
+		if _, trusted, _ := lookUpTrust(s.folder()); trusted {
 			s.from = nil
 		}
 		asked = append(asked, s.namedLab)
@@ -70,12 +70,15 @@ func trustAll(ctx context.Context, streams Streams, all []selection) error {
 	return nil
 }
 
-func realPath(path string) (string, error) {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
+// lookUpTrust returns a folder's real path, under which trust is kept, and whether the user trusts it.
+func lookUpTrust(path string) (folder string, trusted bool, err error) {
+	if folder, err = filepath.Abs(path); err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
 	}
-	return filepath.EvalSymlinks(abs)
+	if err == nil {
+		trusted, err = progress.Trusted(folder)
+	}
+	return folder, trusted, err
 }
 
 // readLine returns a terminal's next line without its spaces, or "" at its end.
