@@ -65,6 +65,10 @@ func TestCoursesUnderACap(t *testing.T) {
 		outline("unknown keys", numbered(7000, "k#: x\n"), "100 problems"),
 		outline("a mistake on the last line", courseHead+"\n"+strings.Repeat("- a\n", 16_000)+"@", "not valid YAML"),
 		outline("a long title", "format: 1\nlabs: locking\ntitle: "+strings.Repeat("x", 60_000), "1 to 200 characters"),
+		bomb{"many large labs", "for i in {0..99}; do cp -r large a$i; done; labs validate .", map[string]string{
+			"course.yaml":    courseHead + "[" + numbered(100, "a#,") + "]",
+			"large/lab.yaml": "after: [" + strings.Repeat("{run: x},", 100_000) + "]",
+		}, 1, "limit of 8 MB"},
 		bomb{"a huge pack", "truncate -s 9G x.labs; labs validate x.labs", nil, 2, "not a pack"},
 		pack("a large file", packOf(t, 1, "x", strings.Repeat("x", 65<<20)), 2, tooLarge),
 		pack("large files", packOf(t, 10, "#", strings.Repeat("x", 10<<20)), 2, tooLarge),

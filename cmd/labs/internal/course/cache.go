@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/statelabs/statelabs/internal/cachedir"
 	"github.com/statelabs/statelabs/labs"
 )
 
@@ -19,16 +20,20 @@ import (
 // its folder there, whose name is the digest of its contents.
 func Receive(r io.Reader) (*Course, error) { return receive(r, (*contents).store) }
 
-// ReceiveIn is Receive for a course that is not to be kept. It is unpacked in a
-// new folder inside parent, which the caller removes.
+// ReceiveIn is Receive for the copy that a class or a station uses while it runs.
+// It is unpacked in a new folder inside parent, which the caller removes.
 func ReceiveIn(parent string, r io.Reader) (*Course, error) {
-	return receive(r, func(c *contents) (string, error) {
+	received, err := receive(r, func(c *contents) (string, error) {
 		dir, err := os.MkdirTemp(parent, "course-")
 		if err != nil {
 			return "", err
 		}
 		return dir, c.writeTo(dir)
 	})
+	if err == nil {
+		received.ClassCopy = true
+	}
+	return received, err
 }
 
 func receive(r io.Reader, unpack func(*contents) (dir string, _ error)) (*Course, error) {
@@ -61,18 +66,10 @@ func storeFile(path string, info fs.FileInfo) (string, error) {
 	return c.store()
 }
 
-func cacheFolder() (root string, err error) {
-	// os.UserCacheDir ignores the variable on macOS.
-	if root = os.Getenv("XDG_CACHE_HOME"); !filepath.IsAbs(root) {
-		root, err = os.UserCacheDir()
-	}
-	return filepath.Join(root, "labs", "courses"), err
-}
-
 // store returns the folder in the cache that holds the contents. That folder
 // appears whole or not at all, and is made again if it has been changed.
 func (c *contents) store() (dir string, err error) {
-	cache, err := cacheFolder()
+	cache, err := cachedir.Path("courses")
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot unpack the course in %s: %w; make that folder writable with some free space, or set XDG_CACHE_HOME to another", cache, err)

@@ -15,7 +15,10 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-const labFile = "lab.yaml"
+const (
+	labFile    = "lab.yaml"
+	lessonFile = "lesson.md"
+)
 
 // Course is a list of labs, in the order in which to take them.
 type Course struct {
@@ -26,6 +29,8 @@ type Course struct {
 	// after its contents.
 	Dir  string
 	Labs []Lab
+	// ClassCopy is set if it came from ReceiveIn.
+	ClassCopy bool
 }
 
 // Lab is one lab of a course.
@@ -132,6 +137,9 @@ func draft(path, dir string) (*Course, error) {
 	}
 	o := readOutline(os.DirFS(dir), filepath.Join(path, outlineFile))
 	c := &Course{Title: o.title, Path: path, Dir: dir}
+	if !o.checkSize(os.DirFS(dir)) {
+		return c, o.problems
+	}
 	for _, e := range o.entries {
 		lab := Lab{Entry: e.name, Path: Join(path, e.name), line: e.line}
 		if info, err := os.Stat(filepath.Join(dir, e.name)); err == nil && info.IsDir() {

@@ -80,7 +80,7 @@ func (p *packer) lab(lab Lab) error {
 		err = p.add(path.Join(lab.Entry, labFile), file{data: data})
 	}
 	if err == nil {
-		err = p.take(lab, "lesson.md")
+		err = p.take(lab, lessonFile)
 	}
 	if err == nil && lab.Rules != "" {
 		err = p.take(lab, lab.Rules)
