@@ -108,6 +108,6 @@ func titleOf(taught []selection) string {
 
 // finished reports whether the learner has finished the lab on this target.
 func (s selection) finished() bool {
-	saved, _ := standings(s.lab) // Opening the lab reports any trouble.
+	saved, _ := s.standings() // Opening the lab reports any trouble.
 	return slices.ContainsFunc(saved, func(at standing) bool { return at.Target == s.target && at.Finished })
 }

@@ -28,11 +28,20 @@ type standing struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-func standings(lab *labs.Lab) ([]standing, error) {
-	stores, err := progress.All(lab)
+// progress returns where the lab's progress is kept. A hosted class keeps each
+// learner's in a folder of its own, so it has no courses to tell apart.
+func (n namedLab) progress() progress.Course {
+	if n.from == nil || n.from.ClassCopy {
+		return progress.NoCourse
+	}
+	return progress.Course(n.from.Title)
+}
+
+func (n namedLab) standings() ([]standing, error) {
+	stores, err := n.progress().All(n.lab)
 	all := []standing{}
 	for _, store := range stores {
-		score := store.Card(lab).Score()
+		score := store.Card(n.lab).Score()
 		all = append(all, standing{store.Target(), score.Complete, score.Scenes, score.Points, score.Max, score.Finished(), store.Notice()})
 	}
 	return all, err
@@ -46,7 +55,7 @@ func suggestions(all []namedLab, playing *selection) ([]selection, error) {
 	finished := func(s standing) bool { return s.Finished }
 	var compare, fresh, again []selection
 	for _, n := range all {
-		saved, err := standings(n.lab)
+		saved, err := n.standings()
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +97,7 @@ func upNext(all []namedLab, flags targetFlags) (next selection, finished bool) {
 		if err != nil {
 			continue
 		}
-		saved, _ := standings(n.lab) // Opening the lab reports any trouble.
+		saved, _ := n.standings() // Opening the lab reports any trouble.
 		saved = slices.DeleteFunc(saved, func(at standing) bool {
 			return flags.backend != "" && at.Backend != flags.backend || flags.tool != "" && at.Tool != flags.tool
 		})

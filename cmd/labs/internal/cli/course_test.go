@@ -91,9 +91,43 @@ func TestAPackWithoutSolutionsIsPlayedAndGraded(t *testing.T) {
 	}
 	must(t, os.RemoveAll(os.Getenv("XDG_CACHE_HOME")))
 	says(t, 0, "list", "×  Locks at Acme: it is no longer there")
-	if out := says(t, 0, "list --forget v2.labs"); strings.Contains(out, "Acme") {
+	if out := says(t, 0, "list --forget v2.labs", `Took "Locks at Acme", in /`, "/v2.labs, off the list"); strings.Contains(out, "Acme") {
 		t.Errorf("it is still listed:\n%s", out)
 	}
+}
+
+func TestEachCourseHasItsOwnProgress(t *testing.T) {
+	inAcme(t)
+	// The other course's first lab has the same ID and scene, and asks for another file.
+	must(t, os.CopyFS("other", os.DirFS("acme")))
+	must(t, os.WriteFile("other/course.yaml", []byte("format: 1\ntitle: Other\nlabs: [first, second]\n"), 0o600))
+	definition, err := os.ReadFile("other/first/lab.yaml")
+	must(t, err)
+	must(t, os.WriteFile("other/first/lab.yaml", bytes.ReplaceAll(definition, []byte("copied"), []byte("spare")), 0o600))
+	play := func(name, line string) {
+		s := onTerminal(t, "run", name)
+		s.await("Run it?")
+		s.press("y\n")
+		s.await("There is a copy")
+		s.press(line + "\r")
+		s.await("Scene complete")
+		s.stop("finished with 1 of 1 point")
+	}
+
+	// Work from before the lab was in a course counts there, and only there.
+	must(t, os.Rename("acme/course.yaml", "acme/later"))
+	play("./acme/first", "cp note.txt copied")
+	must(t, os.Rename("acme/later", "acme/course.yaml"))
+	says(t, 0, "list acme", "✓  acme-first")
+	says(t, 0, "list other", "○  acme-first", "run other/first")
+	says(t, 2, "submit other --learner Ada --no-check", "no saved work")
+
+	play("other", "cp note.txt spare")
+	says(t, 0, "submit acme --learner Ada --no-check", "cp note.txt copied")
+	says(t, 0, "submit other --learner Ada --no-check", "cp note.txt spare")
+
+	must(t, os.WriteFile("other/course.yaml", []byte("format: 1\ntitle: Renamed\nlabs: [first, second]\n"), 0o600))
+	says(t, 0, "submit other --learner Ada --no-check", "cp note.txt spare")
 }
 
 func TestCommandsTakeACourseOrItsPack(t *testing.T) {

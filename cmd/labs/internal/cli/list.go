@@ -55,7 +55,7 @@ folders that you have begun. With COURSE, a folder or a pack, list its labs.`,
 	forgotten := cmd.Flags().String("forget", "", "stop listing the course or lab at `PATH`; its progress stays")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed("forget") {
-			if err := forget(*forgotten); err != nil {
+			if err := forget(*forgotten, streams.Err); err != nil {
 				return err
 			}
 		}
@@ -84,7 +84,7 @@ func list(all []namedLab) (listing, error) {
 	l := listing{Format: 1}
 	for _, n := range all {
 		lab := n.lab
-		saved, err := standings(lab)
+		saved, err := n.standings()
 		if err != nil {
 			return l, err
 		}

@@ -52,15 +52,25 @@ func (n namedLab) remember(join joinFlags, warnings io.Writer) {
 	}
 }
 
-func forget(path string) error {
+// forget takes the course or lab at path off the list, and says so.
+func forget(path string, log io.Writer) error {
 	abs, err := filepath.Abs(path)
-	if err == nil {
-		err = progress.Forget(abs)
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	what := abs
+	for _, b := range progress.AllBegun() {
+		if b.Path == abs {
+			what = fmt.Sprintf("%q, in %s,", b.Title, abs)
+		}
+	}
+	if err := progress.Forget(abs); errors.Is(err, fs.ErrNotExist) {
 		return badInput{fmt.Errorf("you have begun nothing at %s; labs list gives the path of each course", abs)}
+	} else if err != nil {
+		return err
 	}
-	return err
+	fmt.Fprintf(log, "Took %s off the list. Your progress stays, and playing it lists it again.\n\n", printable(what))
+	return nil
 }
 
 // listBegun never fails: a course that cannot be opened has a Problem.

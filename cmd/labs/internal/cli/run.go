@@ -147,17 +147,19 @@ func (o runOptions) open(ctx context.Context, s selection, store *progress.Store
 
 // runs returns the progress in the lab, and in those that it follows.
 func (s selection) runs() ([]play.Runs, error) {
-	all := []play.Runs{{Lab: s.lab}}
+	named := []namedLab{s.namedLab}
 	for _, id := range s.lab.After {
 		if earlier, found := s.earlier(id); found {
-			all = append(all, play.Runs{Lab: earlier.lab})
+			named = append(named, earlier)
 		}
 	}
-	for i := range all {
-		var err error
-		if all[i].Stores, err = progress.All(all[i].Lab); err != nil {
+	var all []play.Runs
+	for _, n := range named {
+		stores, err := n.progress().All(n.lab)
+		if err != nil {
 			return nil, err
 		}
+		all = append(all, play.Runs{Lab: n.lab, Stores: stores})
 	}
 	return all, nil
 }
@@ -187,7 +189,7 @@ func (o runOptions) run(ctx context.Context, streams Streams, name string) error
 	if err := s.trust(ctx, streams); err != nil {
 		return err
 	}
-	store, err := progress.Open(s.lab, s.target)
+	store, err := s.progress().Open(s.lab, s.target)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/class/member"
-	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 	"github.com/statelabs/statelabs/cmd/labs/internal/submission"
 	"github.com/statelabs/statelabs/cmd/labs/internal/web"
 	"github.com/statelabs/statelabs/engine"
@@ -105,7 +104,7 @@ func (c *webCourse) list() (course web.Course, _ error) {
 		if c.taught != nil {
 			lab.Backends, lab.Tools = []string{c.taught[i].target.Backend}, []string{c.taught[i].target.Tool}
 		}
-		stores, err := progress.All(n.lab)
+		stores, err := n.progress().All(n.lab)
 		if err != nil {
 			return course, err
 		}
@@ -173,7 +172,7 @@ func (c *webCourse) open(ctx context.Context, choice web.Choice, report func(eng
 	if err != nil {
 		return nil, err
 	}
-	store, err := progress.Open(s.lab, s.target)
+	store, err := s.progress().Open(s.lab, s.target)
 	if err != nil {
 		return nil, err
 	}

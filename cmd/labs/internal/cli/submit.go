@@ -151,7 +151,7 @@ func writeSubmission(out output, sub submission.Submission) error {
 
 // played returns the progress on the one target that has work and fits the flags.
 func (o submitOptions) played(s selection, warnings io.Writer) (*progress.Store, error) {
-	stores, err := progress.All(s.lab)
+	stores, err := s.progress().All(s.lab)
 	if err != nil {
 		return nil, err
 	}

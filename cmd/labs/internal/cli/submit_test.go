@@ -14,7 +14,7 @@ func TestSubmitAsksForAName(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	lab, err := openOne(tiny, targetFlags{})
 	must(t, err)
-	store, err := progress.Open(lab.lab, lab.target)
+	store, err := progress.NoCourse.Open(lab.lab, lab.target)
 	must(t, err)
 	must(t, store.Save(engine.Attempt{Scene: "first", Actions: []labs.Action{{In: "A", Run: "ls"}}}, engine.Status{}))
 

@@ -98,7 +98,7 @@ func finishScenes(t *testing.T, scenes ...string) {
 	folder, err = filepath.EvalSymlinks(folder)
 	must(t, err)
 	must(t, progress.Trust(folder))
-	store, err := progress.Open(s.lab, s.target)
+	store, err := progress.NoCourse.Open(s.lab, s.target)
 	must(t, err)
 	for _, scene := range scenes {
 		must(t, store.Save(engine.Attempt{Scene: scene}, engine.Status{Steps: []engine.StepStatus{{Passed: true, Points: 1}}}))
@@ -182,7 +182,7 @@ func TestSuggestions(t *testing.T) {
 	check(nil, "one; 'my lab'")
 	check(&playing, "one --backend s3; 'my lab'; one --backend pg")
 
-	store, err := progress.Open(playing.lab, playing.target)
+	store, err := progress.NoCourse.Open(playing.lab, playing.target)
 	must(t, err)
 	must(t, store.Save(engine.Attempt{Scene: "only"}, engine.Status{Steps: []engine.StepStatus{{Passed: true}}}))
 	check(nil, "'my lab'; one --backend s3; one --backend pg")

@@ -42,7 +42,7 @@ func open(t *testing.T, lab *labs.Lab, keep bool, r Request) *learner {
 	o.Lesson, err = content.Open(lab, target)
 	must(t, err)
 	if keep {
-		o.Store, err = progress.Open(lab, target)
+		o.Store, err = progress.NoCourse.Open(lab, target)
 		must(t, err)
 	}
 	p, err := Open(t.Context(), o)

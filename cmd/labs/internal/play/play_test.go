@@ -64,7 +64,7 @@ func TestLeavingADrillGivesNothingAway(t *testing.T) {
 	q := l.begin().Scene.Open()
 	must(t, l.Answer(q.ID, l.engine().Status().Steps[0].Questions[0].Measured))
 	must(t, l.Close())
-	stores, err := progress.All(lab)
+	stores, err := progress.NoCourse.All(lab)
 	must(t, err)
 	if shown := []int{l.View().Score.Points, l.standing().Points, stores[0].Card(lab).Score().Points}; slices.Max(shown) > 0 {
 		t.Errorf("the farewell, the board and the list show %v", shown)

@@ -59,9 +59,11 @@ func (r record) seen() []string {
 
 // file is where one lab's progress on one target is kept.
 type file struct {
-	path   string
-	lab    string
-	target labs.Target
+	// root holds a folder for each course, and path is in one of them.
+	root, path string
+	lab        string
+	target     labs.Target
+	inCourse   bool
 }
 
 // Folder returns where labs keeps a user's own data.
@@ -76,15 +78,6 @@ func Folder() (string, error) {
 		root = filepath.Join(home, ".local", "state")
 	}
 	return filepath.Join(root, "labs"), nil
-}
-
-func fileIn(folder string, lab *labs.Lab, t labs.Target) file {
-	origin := "folder"
-	if lab.Builtin() {
-		origin = "builtin"
-	}
-	name := fmt.Sprintf("%s.%s.%s.json", lab.ID, t.Backend, t.Tool)
-	return file{path: filepath.Join(folder, "progress", origin, name), lab: lab.ID, target: t}
 }
 
 func (f file) cannotSave(cause error) error {

@@ -82,7 +82,7 @@ func TestDamagedFileIsSetAside(t *testing.T) {
 	path := fresh(t).file.path
 	for i, damage := range []string{"", `{"format": 1, "sce`, "{}", `{"format": 1, "scenes": 7}`, `{"format": 1}` + strings.Repeat(" ", maxFileSize)} {
 		must(t, os.WriteFile(path, []byte(damage), 0o600))
-		all, err := All(sampleLab())
+		all, err := NoCourse.All(sampleLab())
 		must(t, err)
 		if !strings.Contains(all[0].Notice(), "damaged") || contents(t, path) != damage {
 			t.Errorf("case %d: All gave %q, or changed the file", i, all[0].Notice())
@@ -111,7 +111,7 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	s := fresh(t)
 	const newer = `{"scenes": [], "format": 2}`
 	must(t, os.WriteFile(s.file.path, []byte(newer), 0o600))
-	_, err := Open(sampleLab(), local())
+	_, err := NoCourse.Open(sampleLab(), local())
 	for _, err := range []error{err, s.Skip("one"), s.Restart()} {
 		if !errors.Is(err, ErrNewer) {
 			t.Errorf("got %v", err)
@@ -156,7 +156,7 @@ func TestReadOnlyFolder(t *testing.T) {
 	must(t, os.Chmod(folder, 0o500))
 	t.Cleanup(func() { must(t, os.Chmod(folder, 0o700)) })
 
-	_, err := Open(sampleLab(), local())
+	_, err := NoCourse.Open(sampleLab(), local())
 	for _, err := range []error{err, s.Skip("one")} {
 		if !errors.Is(err, os.ErrPermission) || !strings.Contains(err.Error(), folder) || !strings.Contains(err.Error(), "set XDG_STATE_HOME") {
 			t.Errorf("got %v", err)

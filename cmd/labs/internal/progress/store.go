@@ -32,19 +32,32 @@ type Store struct {
 
 // Open reads the saved progress and checks that more can be saved. It sets a
 // damaged file aside, and refuses a newer one with ErrNewer.
-func Open(lab *labs.Lab, t labs.Target) (*Store, error) {
+func (c Course) Open(lab *labs.Lab, t labs.Target) (*Store, error) {
 	folder, err := Folder()
 	if err != nil {
 		return nil, err
 	}
-	return OpenIn(folder, lab, t)
+	return open(c.file(folder, lab, t), lab)
 }
 
-// OpenIn is Open for the progress that is kept in another folder than the user's own.
+// OpenIn is Open for a hosted learner, whose progress is in a folder of the class's.
 func OpenIn(folder string, lab *labs.Lab, t labs.Target) (*Store, error) {
-	f := fileIn(folder, lab, t)
-	s := &Store{file: f, lab: lab.For(t)}
-	if err := s.locked(func(*record) error { return f.writable() }); err != nil {
+	return open(NoCourse.file(folder, lab, t), lab)
+}
+
+func open(f file, lab *labs.Lab) (*Store, error) {
+	s := &Store{file: f, lab: lab.For(f.target)}
+	err := s.locked(func(saved *record) error {
+		if err := f.writable(); err != nil {
+			return err
+		}
+		if earlier, found := f.carriedOver(s.lab); found {
+			*saved = earlier
+			return f.write(earlier)
+		}
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -53,34 +66,43 @@ func OpenIn(folder string, lab *labs.Lab, t labs.Target) (*Store, error) {
 // All returns a read-only store for each target with saved progress, in the
 // lab's order. It changes nothing on disk: a file that cannot be used gives an
 // empty store with a Notice.
-func All(lab *labs.Lab) ([]*Store, error) {
+func (c Course) All(lab *labs.Lab) ([]*Store, error) {
 	folder, err := Folder()
 	if err != nil {
 		return nil, err
 	}
 	var stores []*Store
 	for _, t := range lab.Targets() {
-		if s, exists := ReadIn(folder, lab, t); exists {
+		if s, exists := readStore(c.file(folder, lab, t), lab); exists {
 			stores = append(stores, s)
 		}
 	}
 	return stores, nil
 }
 
-// ReadIn returns one read-only store from a folder, as All does, and whether it has a file.
+// ReadIn returns a hosted learner's store, read-only as in All, and whether anything is saved.
 func ReadIn(folder string, lab *labs.Lab, t labs.Target) (_ *Store, exists bool) {
-	s := &Store{file: fileIn(folder, lab, t), readOnly: true}
+	return readStore(NoCourse.file(folder, lab, t), lab)
+}
+
+func readStore(f file, lab *labs.Lab) (_ *Store, exists bool) {
+	s := &Store{file: f, readOnly: true}
 	var err error
 	if s.saved, err = s.file.read(); errors.Is(err, fs.ErrNotExist) {
-		return s, false
+		if f.inCourse {
+			s.saved, exists = f.carriedOver(lab.For(f.target))
+		}
+		return s, exists
 	} else if err != nil {
 		s.notice = err.Error()
 	}
 	return s, true
 }
 
-// Path returns the file in a folder that holds the progress in a lab.
-func Path(folder string, lab *labs.Lab, t labs.Target) string { return fileIn(folder, lab, t).path }
+// Path returns the file that OpenIn and ReadIn use.
+func Path(folder string, lab *labs.Lab, t labs.Target) string {
+	return NoCourse.file(folder, lab, t).path
+}
 
 // Target returns the backend and tool that the progress was made on.
 func (s *Store) Target() labs.Target { return s.file.target }
@@ -172,11 +194,14 @@ func (s *Store) Restart() error {
 			return err
 		}
 		s.note("Your earlier progress is kept in " + backup + ".")
-		if s.lab.Draw == 0 {
-			*saved = record{}
+		seen := saved.seen()
+		*saved = record{}
+		if s.lab.Draw > 0 {
+			saved.Seen = seen
+		} else if !s.file.inCourse {
 			return nil
 		}
-		*saved = record{Seen: saved.seen()}
+		// A course's lab needs the empty file, or other work would be carried over to it.
 		return s.file.write(*saved)
 	})
 }

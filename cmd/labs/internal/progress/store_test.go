@@ -26,7 +26,7 @@ func must(t *testing.T, err error) {
 
 func reopen(t *testing.T) *Store {
 	t.Helper()
-	s, err := Open(sampleLab(), local())
+	s, err := NoCourse.Open(sampleLab(), local())
 	must(t, err)
 	return s
 }
@@ -95,11 +95,11 @@ func TestNext(t *testing.T) {
 func TestAllListsOnlySavedTargets(t *testing.T) {
 	fresh(t)
 	remote := labs.Target{Backend: "s3", Tool: "tofu"}
-	s, err := Open(sampleLab(), remote)
+	s, err := NoCourse.Open(sampleLab(), remote)
 	must(t, err)
 	finish(t, s, "one")
 
-	all, err := All(sampleLab())
+	all, err := NoCourse.All(sampleLab())
 	must(t, err)
 	if len(all) != 1 || all[0].Target() != remote {
 		t.Fatalf("got %v", all)
@@ -116,13 +116,13 @@ func TestFolderLabDoesNotShareWithBuiltin(t *testing.T) {
 	fresh(t)
 	builtin, err := labs.Open("locking")
 	must(t, err)
-	s, err := Open(builtin, local())
+	s, err := NoCourse.Open(builtin, local())
 	must(t, err)
 	finish(t, s, "one")
 
 	namesake := sampleLab()
 	namesake.ID = builtin.ID
-	if all, err := All(namesake); err != nil || len(all) != 0 {
+	if all, err := NoCourse.All(namesake); err != nil || len(all) != 0 {
 		t.Errorf("got %v, %v", all, err)
 	}
 }

@@ -126,7 +126,7 @@ func TestComparisonJoinsBackends(t *testing.T) {
 		{ID: "kill", Steps: []labs.Step{{ID: "kill", Points: 1, Predictions: []labs.Question{{ID: "after", Compare: "After a crash"}}}}},
 	}}
 	for _, run := range [][2]string{{"s3", "Stuck"}, {"local", "Free"}} {
-		store, err := progress.Open(lab, labs.Target{Backend: run[0], Tool: "terraform"})
+		store, err := progress.NoCourse.Open(lab, labs.Target{Backend: run[0], Tool: "terraform"})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -136,7 +136,7 @@ func TestComparisonJoinsBackends(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	all, err := progress.All(lab)
+	all, err := progress.NoCourse.All(lab)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -164,7 +164,7 @@ func (r round) killOwn(kill func()) {
 	// The next run clears away a save that was cut short.
 	lab, err := labs.Open(r.lab)
 	must(r.t, err)
-	_, err = progress.Open(lab, labs.Target{Backend: r.backend, Tool: "terraform"})
+	_, err = progress.NoCourse.Open(lab, labs.Target{Backend: r.backend, Tool: "terraform"})
 	must(r.t, err)
 	if drafts, _ := filepath.Glob(r.path("state/labs/progress/folder/.*")); len(drafts) > 0 {
 		r.t.Errorf("drafts are left: %q", drafts)

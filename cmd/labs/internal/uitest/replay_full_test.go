@@ -22,7 +22,7 @@ func replaySaved(t *testing.T, name, backend string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	store, err := progress.Open(lab, target)
+	store, err := progress.NoCourse.Open(lab, target)
 	if err != nil {
 		t.Fatal(err)
 	}
