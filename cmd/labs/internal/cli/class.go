@@ -135,12 +135,11 @@ func (o classOptions) run(ctx context.Context, streams Streams, names []string) 
 	if err != nil {
 		return badInput{err}
 	}
-
 	defer listener.Close()
 
 	at := listener.Addr().(*net.TCPAddr)
 	addresses := board.Addresses(at)
-	// The instructor's own browser need not send the secret over the network.
+	// The instructor's link holds the board's secret, so it uses loopback where it can.
 	local := addresses[0]
 	if at.IP.IsUnspecified() {
 		local = fmt.Sprintf("http://127.0.0.1:%d/", at.Port)
@@ -183,8 +182,10 @@ func (o classOptions) run(ctx context.Context, streams Streams, names []string) 
 	return nil
 }
 
-func (s selection) course() class.Course { return class.Course{Lab: s.lab.ID, Target: s.target} }
+// classCourse returns the lab and target as the board names them.
+func (s selection) classCourse() class.Course { return class.Course{Lab: s.lab.ID, Target: s.target} }
 
+// taught returns each lab on the target that the flags choose, and checks that they can be taught together.
 func (o classOptions) taught(named []namedLab) ([]selection, error) {
 	var all []selection
 	for _, n := range named {
@@ -209,7 +210,7 @@ func (o classOptions) taught(named []namedLab) ([]selection, error) {
 	return all, nil
 }
 
-// gradeLine takes the labs and courses as the instructor named them.
+// gradeLine returns the command that marks this class. names are the arguments that labs class was given.
 func (o classOptions) gradeLine(names []string, h handout) string {
 	line := program() + " grade " + shellWord(o.dir)
 	if o.seed != 0 {
@@ -226,6 +227,7 @@ func (o classOptions) gradeLine(names []string, h handout) string {
 	return line
 }
 
+// advice returns the notes for the instructor that follow the links. moved says that the port differs from last time.
 func (o classOptions) advice(b *board.Board, h handout, at *net.TCPAddr, addresses []string, moved bool) string {
 	var lines []string
 	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }

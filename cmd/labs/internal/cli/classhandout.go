@@ -25,7 +25,7 @@ type handout struct {
 	// taught has the packs' copies of the labs, so the board and the learners
 	// agree even if the instructor edits a folder during the class.
 	taught []selection
-	// packs holds one for each course or lab folder. digestOf says which has a lab, by its ID.
+	// packs has a pack for each course or lab folder. digestOf maps a lab's ID to the digest of its pack.
 	packs    [][]byte
 	digestOf map[string]string
 }

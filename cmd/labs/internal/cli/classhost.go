@@ -25,7 +25,7 @@ import (
 const (
 	hostMachine    = "machine"
 	hostKubernetes = "kubernetes"
-	leastIdle      = 2 * time.Second
+	minIdle        = 2 * time.Second
 )
 
 // hostFlags are --host and those that go with it.
@@ -61,14 +61,14 @@ func (f *hostFlags) args(cmd *cobra.Command, args []string) error {
 		return errors.New("write --host=kubernetes, with an equals sign")
 	case cmd.Flags().Changed("capacity") && (f.capacity < 1 || f.capacity > board.MaxLearners):
 		return fmt.Errorf("--capacity must be from 1 to %d", board.MaxLearners)
-	case f.idle < leastIdle:
-		return fmt.Errorf("--idle must be at least %s; give it a unit, as in 20m", leastIdle)
+	case f.idle < minIdle:
+		return fmt.Errorf("--idle must be at least %s; give it a unit, as in 20m", minIdle)
 	}
 	return nil
 }
 
 // provider returns what runs the learners' labs, once it is known to work, or nil without --host.
-// named has the labs as the instructor keeps them.
+// named has the instructor's original labs, and h their packed copies.
 func (o classOptions) provider(ctx context.Context, streams Streams, named []selection, h handout) (host.Provider, error) {
 	switch o.host.where {
 	case hostKubernetes:
@@ -150,7 +150,7 @@ func (o classOptions) stationArgs(h handout) []string {
 	if o.seed != 0 {
 		args = append(args, "--seed="+strconv.Itoa(o.seed))
 	}
-	// With the digests here, a pod that has an earlier edition is replaced.
+	// A pod is replaced when its arguments change, so the digests make a new edition replace it.
 	for _, pack := range h.packs {
 		args = append(args, "--pack="+class.Digest(pack))
 	}
@@ -200,7 +200,7 @@ func (o classOptions) openHost(ctx context.Context, streams Streams, b *board.Bo
 	if err != nil {
 		return nil, err
 	}
-	public, _ := url.Parse(o.url) // ParseBoard has read it.
+	public, _ := url.Parse(o.url) // ParseBoard has already checked it.
 	fmt.Fprintf(streams.Err, "There is room for %s at once. More will wait, unless you raise --capacity.\n\n", text.Plural(capacity, "learner"))
 	return host.Open(ctx, host.Options{
 		Board: b, Labs: stationLabs(h.taught), Packs: h.packs, Provider: provider, Capacity: capacity, Idle: o.host.idle, Origin: public.Host, Log: streams.Err,

@@ -18,7 +18,7 @@ func (o classOptions) invite(out io.Writer, b *board.Board, h handout, common cl
 		if err != nil {
 			return nil, fmt.Errorf("cannot write the learners' links: %w; choose another --dir", err)
 		}
-		link = ownLink
+		link = linkPlaceholder
 		fmt.Fprintf(out, "Send each person their own link, from this private file of %d:\n\n  %s\n\n", len(people), emphasis(out, printable(path)))
 		if hosted {
 			fmt.Fprint(out, "They open it in a browser. ")
@@ -39,7 +39,7 @@ func (o classOptions) invite(out io.Writer, b *board.Board, h handout, common cl
 	}
 	var all []board.Invitation
 	for _, s := range h.taught {
-		invited := board.Invitation{Offer: class.Offer{Course: s.course(), Seed: o.seedOf(s), Pack: h.digestOf[s.lab.ID]}, Line: o.labLine(s, link)}
+		invited := board.Invitation{Offer: class.Offer{Course: s.classCourse(), Seed: o.seedOf(s), Pack: h.digestOf[s.lab.ID]}, Line: o.labLine(s, link)}
 		if len(h.taught) == 1 {
 			invited.Line = o.classLine(h, link)
 		}
@@ -56,7 +56,7 @@ func (o classOptions) seedOf(s selection) int {
 	return o.seed
 }
 
-// classLine is the one line that is enough for the whole class.
+// classLine returns the command that joins the class and plays the learner's next lab.
 func (o classOptions) classLine(h handout, link string) string {
 	if len(h.taught) == 1 && len(h.packs) == 0 {
 		return o.labLine(h.taught[0], link)
@@ -64,7 +64,8 @@ func (o classOptions) classLine(h handout, link string) string {
 	return "labs run --join " + shellWord(link)
 }
 
-// labLine joins in one lab. It is for the learners' machines, so it has no path of the instructor's.
+// labLine returns the command that joins the class in one lab. Learners type it on
+// their own machines, so it names the lab by ID and not by the instructor's path.
 func (o classOptions) labLine(s selection, link string) string {
 	s.name = s.lab.ID
 	line := "labs" + strings.TrimPrefix(s.runCommand(), program())

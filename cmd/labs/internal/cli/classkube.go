@@ -23,7 +23,7 @@ func (o classOptions) pods(ctx context.Context, streams Streams, h handout) (hos
 	if err != nil {
 		return nil, err
 	}
-	// The template names the command.
+	// The first argument is "station", which the template already has.
 	pods := kube.Pods{Cluster: cluster, Template: template, Args: o.stationArgs(h)[1:], Log: streams.Err}
 	if err := pods.Check(ctx); err != nil {
 		return nil, err

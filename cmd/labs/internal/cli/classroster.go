@@ -15,8 +15,8 @@ import (
 	"github.com/statelabs/statelabs/internal/text"
 )
 
-// ownLink stands in a join line for the link that each person on a roster has.
-const ownLink = "YOUR-LINK"
+// linkPlaceholder is printed in a join command where each person on a roster puts their own link.
+const linkPlaceholder = "YOUR-LINK"
 
 // people reads --roster. It returns nil if that was not given.
 func (o classOptions) people() ([]board.Person, error) {
@@ -81,6 +81,6 @@ func linksTable(people []board.Person, address string, line func(link string) st
 		link := class.Link{Board: address, Code: p.Code}.String()
 		rows = append(rows, []string{text.Cell(p.Name), text.Cell(p.Email), text.Cell(p.ID), link, text.Cell(line(link))})
 	}
-	_ = out.WriteAll(rows) // A buffer takes every write.
+	_ = out.WriteAll(rows) // Writing to a buffer cannot fail.
 	return table.Bytes()
 }

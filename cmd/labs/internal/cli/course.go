@@ -47,13 +47,15 @@ func (n namedLab) standings() ([]standing, error) {
 	return all, err
 }
 
-// suggestions returns what is left to play, best first: each lab that was
-// never finished, then the finished labs on their other backends. The
-// selection being played, if any, counts as finished, and its next backend
-// leads, while the comparison is fresh. In an author's course, the next lab leads.
+// suggestions returns what is left to play, best first: the labs that were never
+// finished, then the finished labs on their other backends.
+//
+// The lab being played, if any, counts as finished. That lab on its next backend
+// then comes first, so that the learner can compare the two while they remember.
+// In an author's course it comes after the unfinished labs.
 func suggestions(all []namedLab, playing *selection) ([]selection, error) {
 	finished := func(s standing) bool { return s.Finished }
-	var compare, fresh, again []selection
+	var compare, unfinished, again []selection
 	for _, n := range all {
 		saved, err := n.standings()
 		if err != nil {
@@ -64,7 +66,7 @@ func suggestions(all []namedLab, playing *selection) ([]selection, error) {
 			saved = append(saved, standing{Target: playing.target, Finished: true})
 		}
 		if !slices.ContainsFunc(saved, finished) {
-			fresh = append(fresh, resume(n, n.lab.Backends[0], saved))
+			unfinished = append(unfinished, resume(n, n.lab.Backends[0], saved))
 			continue
 		}
 		for _, backend := range easiestFirst(n.lab.Backends) {
@@ -83,9 +85,9 @@ func suggestions(all []namedLab, playing *selection) ([]selection, error) {
 		}
 	}
 	if playing != nil && playing.from != nil {
-		return slices.Concat(fresh, compare, again), nil
+		return slices.Concat(unfinished, compare, again), nil
 	}
-	return slices.Concat(compare, fresh, again), nil
+	return slices.Concat(compare, unfinished, again), nil
 }
 
 // upNext returns the first lab that is not finished, on the target where the
@@ -111,8 +113,9 @@ func upNext(all []namedLab, flags targetFlags) (next selection, finished bool) {
 	return next, true
 }
 
-// peers returns the labs of this one's course, in order. A lab from a folder may be alone.
-func (n namedLab) peers() ([]namedLab, error) {
+// courseLabs returns the labs of this one's course, in order. For a built-in lab in
+// no course that is all the built-in ones, and for a folder it is just the lab itself.
+func (n namedLab) courseLabs() ([]namedLab, error) {
 	switch {
 	case n.from != nil:
 		return labsOf(n.from), nil
@@ -122,7 +125,7 @@ func (n namedLab) peers() ([]namedLab, error) {
 	return []namedLab{n}, nil
 }
 
-// earlier returns a lab that this one comes after: one of its course, or a built-in one.
+// earlier finds a lab that this one names under after, in its course or among the built-in labs.
 func (n namedLab) earlier(id string) (namedLab, bool) {
 	if n.from != nil {
 		if lab, listed := n.from.Lab(id); listed {
@@ -162,8 +165,8 @@ func (s selection) runCommand() string {
 	return strings.Join(words, " ")
 }
 
-// program is how the user can start this binary again. After make run it is
-// bin/labs, which is not on their PATH.
+// program returns the word that starts this binary in a suggested command: its
+// name if it is on the PATH, or else the path that it was started by, such as bin/labs.
 func program() string {
 	name := filepath.Base(os.Args[0])
 	if found, err := exec.LookPath(name); err == nil {

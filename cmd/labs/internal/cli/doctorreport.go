@@ -23,7 +23,8 @@ const (
 	// The names of labs and of checks are padded to these widths.
 	nameColumn  = 22
 	checkColumn = len("kubernetes with terraform")
-	under       = "      "
+
+	detailIndent = "      "
 )
 
 // doctorReport is the result of labs doctor. Its JSON form is a public interface.
@@ -76,6 +77,7 @@ func (r *doctorReport) add(f engine.Finding, install string) {
 	r.Checks = append(r.Checks, c)
 }
 
+// conclude works out from the checks which labs will run, and which of their scenes will not.
 func (r *doctorReport) conclude(selections []selection, hasProviders func(selection) bool, lacking func(selection) []engine.LeftOut) {
 	r.Ready = true
 	for _, s := range selections {
@@ -94,7 +96,7 @@ func (r *doctorReport) conclude(selections []selection, hasProviders func(select
 	}
 }
 
-// lastRow is the text for the newest check, so that each shows as it ends.
+// lastRow returns the text for the newest check, so that each can be printed as soon as it is done.
 func (r *doctorReport) lastRow(w io.Writer) string {
 	var b strings.Builder
 	n := len(r.Checks)
@@ -112,7 +114,7 @@ func (r *doctorReport) lastRow(w io.Writer) string {
 	return b.String()
 }
 
-// verdict has a row for each lab and tool.
+// verdict returns the closing table, which has a row for each lab and tool.
 func (r *doctorReport) verdict(w io.Writer) string {
 	var b strings.Builder
 	b.WriteString(emphasis(w, "Labs") + "\n")
@@ -146,7 +148,7 @@ func (r *doctorReport) verdict(w io.Writer) string {
 		}
 		writeRow(&b, mark, fmt.Sprintf("%-*s", column, l.name()), detail, width(w))
 		for _, line := range left {
-			indent(&b, under, strings.Join(text.Wrap(line, width(w)-len(under)), "\n"))
+			indent(&b, detailIndent, strings.Join(text.Wrap(line, width(w)-len(detailIndent)), "\n"))
 		}
 		yes, no, left = nil, nil, nil
 	}
@@ -156,14 +158,14 @@ func (r *doctorReport) verdict(w io.Writer) string {
 // writeRow puts a detail beside its name if it fits, and otherwise under it.
 func writeRow(b *strings.Builder, mark, name, detail string, width int) {
 	head := printable(fmt.Sprintf("  %s %s ", mark, name))
-	// A path that is too long reads no better on a line of its own.
+	// A path stays beside its name however long it is, since it cannot be wrapped.
 	if !strings.Contains(detail, "\n") && (ansi.StringWidth(head+detail) <= width || mark == "✓" && strings.Contains(detail, "/")) {
 		b.WriteString(head + printable(detail) + "\n")
 		return
 	}
 	b.WriteString(strings.TrimRight(head, " ") + "\n")
 	if !strings.Contains(detail, "\n") {
-		detail = strings.Join(text.Wrap(detail, width-len(under)), "\n")
+		detail = strings.Join(text.Wrap(detail, width-len(detailIndent)), "\n")
 	}
-	indent(b, under, detail)
+	indent(b, detailIndent, detail)
 }

@@ -31,23 +31,24 @@ type badInput struct{ error }
 
 func (e badInput) Unwrap() error { return e.error }
 
-// accepted is an error from a command's own work. Cobra's errors have no type,
-// so those without this mark are its complaints about usage.
-type accepted struct{ error }
+// runError wraps an error from running a command. Cobra's usage errors have no
+// type of their own, so any error without this wrapper is taken for one.
+type runError struct{ error }
 
-func (e accepted) Unwrap() error { return e.error }
+func (e runError) Unwrap() error { return e.error }
 
-func markAccepted(cmd *cobra.Command) {
+// markRunErrors makes cmd and its subcommands return their errors as runError.
+func markRunErrors(cmd *cobra.Command) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			if err := run(cmd, args); err != nil {
-				return accepted{err}
+				return runError{err}
 			}
 			return nil
 		}
 	}
 	for _, child := range cmd.Commands() {
-		markAccepted(child)
+		markRunErrors(child)
 	}
 }
 
@@ -60,7 +61,7 @@ func exit(ctx context.Context, cmd *cobra.Command, err error) int {
 	case ctx.Err() != nil:
 		cmd.PrintErrln("labs: interrupted")
 		return exitCouldNotCheck
-	case !errors.As(err, new(accepted)):
+	case !errors.As(err, new(runError)):
 		cmd.PrintErrf("labs: %s\nSee: %s --help\n", printable(err.Error()), cmd.CommandPath())
 		return exitBadInput
 	case errors.Is(err, errNotPassed):

@@ -49,12 +49,12 @@ type targetFlags struct{ backend, tool string }
 
 const firstOfLab = "the lab's first"
 
-// add takes any words that --backend accepts besides a backend's name.
+// add defines the flags. backendWords are what --backend accepts besides a backend's name.
 func (f *targetFlags) add(cmd *cobra.Command, backendWords ...string) {
 	f.define(cmd, firstOfLab, backendWords, nil)
 }
 
-// addEvery lets both flags say all.
+// addEvery defines the flags so that both also accept "all". byDefault describes their default in the help.
 func (f *targetFlags) addEvery(cmd *cobra.Command, byDefault string) {
 	f.define(cmd, byDefault, []string{every}, []string{every})
 }
@@ -71,7 +71,7 @@ func (f *targetFlags) define(cmd *cobra.Command, byDefault string, backendWords,
 
 func sceneFlag(cmd *cobra.Command, scene *string, usage string) {
 	cmd.Flags().StringVar(scene, "scene", "", usage)
-	completeFlag(cmd, "scene", fromLabs(sceneIDs))
+	completeFlag(cmd, "scene", fromLabs((*labs.Lab).SceneIDs))
 }
 
 func seedFlag(cmd *cobra.Command, seed *int, usage string) {

@@ -107,7 +107,7 @@ func (o gradeOptions) run(cmd *cobra.Command, streams Streams, paths []string) e
 		found, err = findSubmissions(paths, streams)
 	}
 	defer found.Close()
-	if clash := wanted.spare(slices.Concat(paths, found.Files, found.Zips, []string{o.adjust, o.roster.path})); clash != nil {
+	if clash := wanted.checkOverwrite(slices.Concat(paths, found.Files, found.Zips, []string{o.adjust, o.roster.path})); clash != nil {
 		return clash
 	}
 	defer wanted.discard()
@@ -145,19 +145,19 @@ func (o gradeOptions) run(cmd *cobra.Command, streams Streams, paths []string) e
 		err = wanted.write(class)
 	}
 	if err != nil {
-		wanted.excuse(err, streams.Out)
+		wanted.writeFailure(err, streams.Out)
 		return err
 	}
 	wanted.tellFeedback(streams.Err)
 	verdict := conclude(class.Summary(), streams, wanted)
 	if people.roster != nil || wanted.byPeople() {
-		verdict = worse(verdict, people.account(class.Gradebook(), unassigned, streams), streams)
+		verdict = worse(verdict, people.summarise(class.Gradebook(), unassigned, streams), streams)
 	}
 	return worse(verdict, o.reportUnused(unused, streams), streams)
 }
 
-// worse returns the error with the higher exit code, given that fault is bad
-// input or nil. If that is not fault, it prints fault.
+// worse returns whichever error has the higher exit code. fault is a badInput or
+// nil. If verdict wins, fault is printed here, so that the user still sees it.
 func worse(verdict, fault error, streams Streams) error {
 	switch {
 	case fault == nil:
@@ -258,7 +258,7 @@ func (o gradeOptions) replay(ctx context.Context, streams Streams, paths []strin
 		Done: func(done, total int) { meter.count(label, done, total) },
 		Config: func(lab *labs.Lab, target labs.Target) engine.Config {
 			c := o.machine.config(selection{namedLab{name: lab.ID, lab: lab}, target}, meter)
-			// A path or a version is for one tool, and a class may use both.
+			// --tool-path and --tool-version apply to one tool, and submissions may use either.
 			if target.Tool != cmp.Or(o.tool, lab.Tools[0]) {
 				c.ToolPath, c.ToolVersion = "", ""
 			}

@@ -30,11 +30,11 @@ func (r *reportFile) writeFeedback(class *grade.Spool) error {
 	if err != nil {
 		return badInput{err}
 	}
-	r.account = []string{fmt.Sprintf("Wrote %s in %s", text.Plural(pages, "feedback page"), r.path)}
+	r.notes = []string{fmt.Sprintf("Wrote %s in %s", text.Plural(pages, "feedback page"), r.path)}
 	book := class.Gradebook()
 	for _, p := range book.People {
 		if book.Roster == nil && slices.ContainsFunc(p.Marks, func(m grade.Mark) bool { return len(m.HandIns) > 1 }) {
-			r.account = append(r.account, fmt.Sprintf("%s handed in a lab more than once, and has one page. If that is two people, give --roster before you hand it back.", p))
+			r.notes = append(r.notes, fmt.Sprintf("%s handed in a lab more than once, and has one page. If that is two people, give --roster before you hand it back.", p))
 		}
 	}
 	return nil
@@ -46,7 +46,7 @@ func (all reports) tellFeedback(stderr io.Writer) {
 		if r.format != formatFeedback {
 			continue
 		}
-		for _, line := range r.account {
+		for _, line := range r.notes {
 			fmt.Fprintln(stderr, text.OneLine(line))
 		}
 	}

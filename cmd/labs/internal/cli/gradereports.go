@@ -16,7 +16,7 @@ import (
 	"github.com/statelabs/statelabs/cmd/labs/internal/report"
 )
 
-// formatGradescope is read by a service that needs a valid file whatever went wrong.
+// formatGradescope needs special care: Gradescope must get a valid file even if grading fails.
 const formatGradescope = "gradescope"
 
 func reportFormats() []string { return slices.Concat(report.Formats(), peopleFormats()) }
@@ -40,9 +40,10 @@ type reportFile struct {
 	format, path string
 	out          output
 	written      bool
-	// plan is set for a report that fills in an export. account says what it, or feedback, did.
-	plan    *report.Export
-	account []string
+	// plan is set for a report that fills in an export from Canvas or Moodle.
+	plan *report.Export
+	// notes tell the instructor what an export or the feedback pages came to hold.
+	notes []string
 }
 
 func (r *reportFile) toStdout() bool { return r.path == "" || r.path == "-" }
@@ -75,8 +76,8 @@ func samePath(a, b string) bool {
 	return errA == nil && errB == nil && a == b
 }
 
-// spare protects the inputs: it returns an error if a report would overwrite one.
-func (all reports) spare(inputs []string) error {
+// checkOverwrite returns an error if a report would overwrite one of the inputs.
+func (all reports) checkOverwrite(inputs []string) error {
 	for _, r := range all {
 		target, err := os.Stat(r.path)
 		if err != nil || !target.Mode().IsRegular() {
@@ -99,9 +100,9 @@ func (all reports) open(stdout io.Writer) (err error) {
 			}
 			continue
 		}
-		// This stays if the process is killed, as Gradescope does at its time limit.
+		// Gradescope kills the grader at its time limit, so write a report for that case first.
 		if info, err := os.Lstat(r.path); !r.toStdout() && (err != nil || info.Mode().IsRegular()) {
-			reports{r}.excuse(errors.New("grading was stopped before it finished"), stdout)
+			reports{r}.writeFailure(errors.New("grading was stopped before it finished"), stdout)
 		}
 		if r.out, err = openOutput(r.path, stdout); err != nil {
 			return err
@@ -136,7 +137,7 @@ func (r *reportFile) write(out output, class *grade.Spool) (err error) {
 	buffered := bufio.NewWriter(out)
 	switch {
 	case r.plan != nil:
-		r.account, err = r.plan.Write(buffered, class.Gradebook())
+		r.notes, err = r.plan.Write(buffered, class.Gradebook())
 	case r.format == formatGradebook:
 		err = report.WriteGradebook(buffered, class.Gradebook())
 	default:
@@ -151,9 +152,9 @@ func (r *reportFile) write(out output, class *grade.Spool) (err error) {
 	return out.keep()
 }
 
-// excuse tells Gradescope why there is no mark. The caller reports the cause,
-// which matters more than any failure here.
-func (all reports) excuse(cause error, stdout io.Writer) {
+// writeFailure writes a Gradescope report that says why there is no mark, if one
+// was asked for. It drops its own errors, since the caller reports cause, which matters more.
+func (all reports) writeFailure(cause error, stdout io.Writer) {
 	for _, r := range all {
 		if r.format != formatGradescope || r.written {
 			continue

@@ -49,7 +49,7 @@ func (f *rosterFlags) add(cmd *cobra.Command) {
 	}
 }
 
-// enrolment is the roster, with what the flags say of it. Its roster may be nil.
+// enrolment is the roster flags once they have been read. roster is nil without --roster.
 type enrolment struct {
 	rosterFlags
 	roster *roster.Roster
@@ -58,7 +58,7 @@ type enrolment struct {
 	export *reportFile
 }
 
-// read refuses flags and reports that cannot work together.
+// read loads the roster, and refuses flags and reports that cannot work together.
 func (f rosterFlags) read(wanted reports, sharded bool) (*enrolment, error) {
 	e := &enrolment{rosterFlags: f}
 	if sharded && (f.path != "" || wanted.byPeople()) {
@@ -121,7 +121,7 @@ func (o gradeOptions) gradedLabs(accepted []*labs.Lab) []grade.Lab {
 	var all []grade.Lab
 	for _, lab := range accepted {
 		graded := grade.Lab{ID: lab.ID, Title: lab.Title, Named: len(o.labs) > 0}
-		target, _ := lab.Target(o.backend, o.tool) // It was accepted on this one.
+		target, _ := lab.Target(o.backend, o.tool) // accepted has only labs that fit these flags.
 		for _, scene := range lab.For(target).In(labs.Sitting{Seed: max(o.seed, 1), Offered: lab.SceneIDs()}).Scenes {
 			graded.Points += scene.Points()
 		}
@@ -143,9 +143,9 @@ func handedIn(all []grade.Lab, found *submission.Found) []grade.Lab {
 	return slices.DeleteFunc(slices.Clone(all), func(lab grade.Lab) bool { return !ids[lab.ID] })
 }
 
-// account says what was filled in, and lists the doubtful files. With a roster, it
-// returns an error if any are left, or if an --assign was of no use.
-func (e *enrolment) account(book *grade.Gradebook, unused []error, streams Streams) error {
+// summarise says what was filled in, and lists the files whose owner is in doubt. With
+// a roster, it returns an error if there are any, or if an --assign could not be applied.
+func (e *enrolment) summarise(book *grade.Gradebook, unused []error, streams Streams) error {
 	say := func(format string, values ...any) {
 		fmt.Fprintln(streams.Err, text.OneLine(fmt.Sprintf(format, values...)))
 	}
@@ -160,7 +160,7 @@ func (e *enrolment) account(book *grade.Gradebook, unused []error, streams Strea
 	}
 	if e.export != nil {
 		say("Filled in a copy of %s:", e.path)
-		for _, line := range e.export.account {
+		for _, line := range e.export.notes {
 			say("  %s", line)
 		}
 	}

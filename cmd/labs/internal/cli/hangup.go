@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 )
 
-// terminalCheck is how often a terminal is looked for. Waiting for it to close
+// terminalCheck is how often to check that the terminal is still there. Waiting for it to close
 // would need poll(2), which does not work for terminals on macOS.
 const terminalCheck = 250 * time.Millisecond
 
@@ -57,7 +57,7 @@ func untilHangUp(parent context.Context, streams Streams) (_ context.Context, re
 	}
 }
 
-// interruption is ctx's error, except that closing the window is a way to quit a lab.
+// interruption returns ctx's error, or nil after a hang-up: closing the window is a normal way to quit a lab.
 func interruption(ctx context.Context) error {
 	if errors.Is(context.Cause(ctx), errHungUp) {
 		return nil

@@ -90,7 +90,8 @@ func (o installOptions) run(ctx context.Context, streams Streams, names []string
 		for _, name := range needed {
 			tried[name] = true
 		}
-		// The lack of a later release does not stop the labs that can do without it.
+		// Give up on a tool that could not be installed, unless this lab asked for a
+		// later release of it, which other labs may not need.
 		lacking[tool] = engine.ToolSince(s.lab, s.target) == "" && !slices.ContainsFunc(programs, func(p engine.Program) bool { return p.Name == tool })
 		failed = append(failed, err)
 		for _, p := range programs {
@@ -126,8 +127,8 @@ func printProgram(w io.Writer, p engine.Program) {
 	fmt.Fprintln(w, printable(fmt.Sprintf("%-17s %s", p.Name+" "+p.Version, cmp.Or(p.Path, "as a container image"))))
 }
 
-// withoutOtherServers drops each scene that names a backend whose server is not
-// that of any selection's own backend.
+// withoutOtherServers drops the scenes that would need an extra server: one for
+// a backend that none of the selections is played on.
 func withoutOtherServers(selections []selection) []selection {
 	other := func(state labs.State) bool {
 		return engine.NeedsServer(state.Backend) && !slices.ContainsFunc(selections, func(s selection) bool { return s.target.Backend == state.Backend })

@@ -46,8 +46,8 @@ func (j *joinFlags) add(cmd *cobra.Command) {
 	completeFlag(cmd, "learner", cobra.NoFileCompletions)
 }
 
-// args reads the flags and one lab, which a class can do without. A space in the
-// code leaves the rest of it among the arguments.
+// args checks the flags and the lab's name, which is optional with --join. If the
+// class's code was typed with a space in it, the rest arrives as arguments, and is joined back on.
 func (j *joinFlags) args(cmd *cobra.Command, args []string) error {
 	if !cmd.Flags().Changed("join") {
 		if cmd.Flags().Changed("learner") {
@@ -97,7 +97,7 @@ func (j joinFlags) enrol(ctx context.Context, streams Streams, s selection) (*me
 	if err != nil {
 		return nil, err
 	}
-	client := &member.Client{Link: *j.link, Course: s.course()}
+	client := &member.Client{Link: *j.link, Course: s.classCourse()}
 	if client.Identity, err = member.Recall(folder, j.link.Code); err != nil {
 		return nil, badInput{err}
 	}
@@ -139,7 +139,7 @@ func (j joinFlags) enrol(ctx context.Context, streams Streams, s selection) (*me
 	return client, err
 }
 
-// attend starts to report, if there is a class.
+// attend starts sending the learner's progress to the board. It returns nil if there is no class.
 func attend(client *member.Client, s selection, store *progress.Store) *member.Member {
 	if client == nil {
 		return nil
@@ -152,7 +152,8 @@ func attend(client *member.Client, s selection, store *progress.Store) *member.M
 	})
 }
 
-// leave says whether the work reached the board, and if not, what to do.
+// leave stops reporting to the board. It returns a message on whether the work
+// arrived, and if not, what to do. again is the command that resumes the lab.
 func leave(m *member.Member, s selection, again string) string {
 	if m == nil {
 		return ""

@@ -32,7 +32,7 @@ func (o *runOptions) fromClass(ctx context.Context, streams Streams, args []stri
 	case i >= 0:
 		n, err = all.open(ctx, all.Labs[i])
 	case course.Builtin(id) != nil:
-		// It needs nothing from the board, and joining reports any trouble.
+		// A built-in lab needs nothing from the board. If the board is down, enrol says so.
 		return args, nil
 	case err != nil:
 	case id != "":
@@ -158,7 +158,8 @@ func (c *classLabs) download(ctx context.Context, digest string) (*course.Course
 	return received, nil
 }
 
-// firstUnfinished returns the last of the labs if all are finished. It gets none that come later.
+// firstUnfinished returns the first lab that the learner has not finished, or else
+// the last one. It downloads no pack that only later labs need.
 func (c *classLabs) firstUnfinished(ctx context.Context) (offer class.Offer, n namedLab, err error) {
 	for _, offer = range c.Labs {
 		if n, err = c.open(ctx, offer); err != nil || !(selection{n, offer.Target}).finished() {
@@ -177,8 +178,7 @@ func (j joinFlags) trust(ctx context.Context, streams Streams, n namedLab) error
 	if _, trusted, err := lookUpTrust(n.from.Dir); err != nil || trusted {
 		return err
 	}
-	_, in := terminal(streams.In)
-	if _, out := terminal(streams.Err); !in || !out {
+	if !streams.canAsk() {
 		return badInput{fmt.Errorf("the course from %s runs its author's commands as you; run this line in a terminal, which asks whether you trust it", j.link.Board)}
 	}
 	fmt.Fprintf(streams.Err, "The class at %s has handed out its labs.\n", printable(j.link.Board))
@@ -188,7 +188,7 @@ func (j joinFlags) trust(ctx context.Context, streams Streams, n namedLab) error
 	return n.trust(ctx, streams)
 }
 
-// runCommand is the selection's own, but calls a lab from the board by its ID.
+// runCommand is selection.runCommand, except that it names a lab from the board by its ID, not by its path in the cache.
 func (j joinFlags) runCommand(s selection) string {
 	if j.handed != nil && filepath.Dir(s.name) == j.handed.Path {
 		s.name = s.lab.ID

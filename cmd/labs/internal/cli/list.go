@@ -91,7 +91,7 @@ func list(all []namedLab) (listing, error) {
 		l.Labs = append(l.Labs, listedLab{
 			ID: lab.ID, Title: lab.Title, Summary: lab.Summary, Minutes: lab.Minutes,
 			After: append([]string{}, lab.After...), Backends: lab.Backends, Tools: lab.Tools,
-			Scenes: sceneIDs(lab.For(lab.Targets()[0])),
+			Scenes: lab.For(lab.Targets()[0]).SceneIDs(),
 			Draw:   lab.Draw, Progress: saved,
 		})
 	}

@@ -25,7 +25,7 @@ type begunCourse struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// remember has labs list show the lab's course, or the lab itself, from now on.
+// remember adds the lab's course, or the lab itself, to those that labs list shows as begun.
 func (n namedLab) remember(join joinFlags, warnings io.Writer) {
 	if n.from == nil && n.lab.Builtin() {
 		return

@@ -31,16 +31,15 @@ func (f *machineFlags) config(s selection, m *meter) engine.Config {
 		Lab: s.lab, Target: s.target, Progress: m.install,
 		ToolPath: f.toolPath, ToolVersion: f.toolVersion, Runtime: f.runtime.value,
 	}
-	// A recording made with this config lists the scenes that were on offer.
-	// A check of the machine may have no lab.
+	// A recorded submission must list the scenes that the lab had. labs doctor passes no lab.
 	if s.lab != nil {
 		c.Sitting.Offered = s.lab.For(s.target).SceneIDs()
 	}
 	return c
 }
 
-// repeat returns the flags as they go on the end of another command. Those
-// about the tool go only on a command for the same one.
+// repeat returns these flags as text to append to a suggested command. It leaves out
+// --tool-path and --tool-version unless that command uses the same tool.
 func (f *machineFlags) repeat(sameTool bool) string {
 	words := ""
 	if sameTool && f.toolPath != "" {

@@ -121,7 +121,7 @@ func openFitting(name string, flags targetFlags) ([]selection, error) {
 	return fitting([]string{name}, flags.only)
 }
 
-// only returns the lab on the one target that the flags choose.
+// only is namedLab.on in the form that fitting takes.
 func (f targetFlags) only(n namedLab) ([]selection, error) {
 	s, err := n.on(f)
 	if err != nil {
@@ -144,7 +144,7 @@ func nameOneLab(flag string, all []namedLab) error {
 	return badInput{fmt.Errorf("--%s is about one lab, and %s is a course; name the lab, as in %s", flag, all[0].from.Path, shellWord(all[0].name))}
 }
 
-// entry returns what the lab's course says of it, which is nothing if it has none.
+// entry returns the lab's entry in its course, or the zero value if it is in none.
 func (n namedLab) entry() (entry course.Lab) {
 	if n.from != nil {
 		entry, _ = n.from.Lab(n.lab.ID)
@@ -152,6 +152,7 @@ func (n namedLab) entry() (entry course.Lab) {
 	return entry
 }
 
+// on returns the lab on the target that the flags choose.
 func (n namedLab) on(flags targetFlags) (selection, error) {
 	target, err := n.lab.Target(flags.backend, flags.tool)
 	if err != nil {
@@ -180,7 +181,7 @@ func (n namedLab) path() string {
 	return n.name
 }
 
-// locate gives a lesson's problems the path that the user can open.
+// locate puts the lab's folder before each problem's file name, so that the user can open it.
 func (n namedLab) locate(problems labs.Problems) labs.Problems {
 	if n.lab.Builtin() {
 		return problems
@@ -193,7 +194,7 @@ func (n namedLab) locate(problems labs.Problems) labs.Problems {
 
 // checkScene accepts "" and the ID of a scene that exists on the target.
 func (s selection) checkScene(id string) error {
-	ids := sceneIDs(s.lab.For(s.target))
+	ids := s.lab.For(s.target).SceneIDs()
 	switch {
 	case len(ids) == 0:
 		return badInput{fmt.Errorf("%s has no scenes on %s with %s; choose another --backend or --tool", s.name, s.target.Backend, s.target.Tool)}
@@ -202,8 +203,6 @@ func (s selection) checkScene(id string) error {
 	}
 	return badInput{fmt.Errorf("%s has no scene %.40q on %s; choose from %s", s.name, id, s.target.Backend, strings.Join(ids, ", "))}
 }
-
-func sceneIDs(lab *labs.Lab) []string { return lab.SceneIDs() }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

@@ -47,7 +47,7 @@ be read. docs/making-a-course.md says more.`,
 			return nil
 		},
 		ValidArgsFunction: completeFolders,
-		RunE:              func(_ *cobra.Command, args []string) error { return o.run(streams, authored(args[0])) },
+		RunE:              func(_ *cobra.Command, args []string) error { return o.run(streams, authorsFolder(args[0])) },
 	}
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write the pack to `FILE`")
 	cmd.Flags().BoolVar(&o.noSolutions, "no-solutions", false, "leave out the solutions, other ways and traps")

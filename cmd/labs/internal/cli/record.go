@@ -37,7 +37,7 @@ func (o testOptions) recordSolution(ctx context.Context, s selection, out output
 	defer func() { err = errors.Join(err, runner.Close()) }()
 	ids := []string{o.scene}
 	if o.scene == "" {
-		ids = sceneIDs(runner.Lab())
+		ids = runner.Lab().SceneIDs()
 	}
 	sub := submission.Submission{Learner: o.learner, Lab: s.lab.ID, Target: s.target, Sitting: runner.Sitting()}
 	for i, id := range ids {

@@ -81,7 +81,7 @@ Exit codes:
 	group(root, "To write a lab", newNew(streams), newValidate(streams), newTest(streams), newPack(streams), newSchema(streams))
 	group(root, "To prepare a machine", newDoctor(streams), newInstall(streams), newBundle(streams))
 	root.AddCommand(newStation(streams))
-	markAccepted(root)
+	markRunErrors(root)
 
 	// By default, these two answer a mistyped word with help and exit 0.
 	root.InitDefaultCompletionCmd()

@@ -221,7 +221,7 @@ func (o runOptions) run(ctx context.Context, streams Streams, name string) error
 // afterwards returns commands to suggest once the selection is finished.
 func (o runOptions) afterwards(s selection) []string {
 	// A failure here costs only advice, and labs list reports it.
-	all, _ := s.peers()
+	all, _ := s.courseLabs()
 	left, _ := suggestions(all, &s)
 	var commands []string
 	for _, next := range left {

@@ -20,7 +20,7 @@ import (
 	"github.com/statelabs/statelabs/cmd/labs/internal/web"
 )
 
-// webPort is tried first, so that a browser finds what it has stored for the page.
+// webPort is tried first. A browser keeps a page's settings by port, so the same port keeps them.
 const webPort = "7171"
 
 // webFlags are --web and those that go with it.
@@ -36,7 +36,7 @@ func (f *webFlags) add(cmd *cobra.Command) {
 	completeFlag(cmd, "listen", cobra.NoFileCompletions)
 }
 
-// args lets --web do without a lab, unless another flag is about one.
+// args checks the arguments of labs run. With --web the lab is optional, unless a flag such as --scene needs one.
 func (o *runOptions) args(cmd *cobra.Command, args []string) error {
 	for _, name := range []string{"no-open", "listen"} {
 		if !o.web.on && cmd.Flags().Changed(name) {

@@ -21,10 +21,10 @@ import (
 type webCourse struct {
 	options runOptions
 	log     io.Writer
-	// named is nil if no lab was, and client outside a class.
+	// named is the lab from the command line, if any. client is nil outside a class.
 	named  *selection
 	client *member.Client
-	// taught, if set, is all that a hosted class may open, and sandbox confines it.
+	// In a hosted class, taught has the only labs that may be opened, and sandbox says whether they run in one.
 	taught  []selection
 	sandbox bool
 }
@@ -39,14 +39,14 @@ func (c *webCourse) nextTaught() *web.Choice {
 	return nil
 }
 
-// begin asks on the terminal whatever the named lab needs asked. It returns
-// the lab to open first, or nil to show the course.
+// begin asks the questions on trust and on joining a class, in the terminal. It
+// returns the lab to open first, or nil to show the course.
 func (c *webCourse) begin(ctx context.Context, streams Streams, name string) (*web.Choice, error) {
 	s, err := c.options.check(name)
 	if err != nil {
 		return nil, err
 	}
-	// The page can open any lab of the course, and cannot ask.
+	// The page can open any lab of the course and cannot ask about trust, so ask about them all now.
 	offered := []selection{s}
 	if s.from != nil {
 		for _, n := range labsOf(s.from) {
@@ -127,7 +127,7 @@ func (c *webCourse) list() (course web.Course, _ error) {
 	return course, err
 }
 
-// find never takes a name from the page for a path.
+// find looks up a name from the page among the labs on offer. It never opens the name as a path.
 func (c *webCourse) find(name string) (namedLab, error) {
 	if c.named != nil && c.named.name == name {
 		return c.named.namedLab, nil
@@ -160,7 +160,7 @@ func (c *webCourse) choose(choice web.Choice) (s selection, o runOptions, _ erro
 	if c.named == nil || c.named.name != s.name {
 		o.Seed = 0
 	}
-	// A path or a version is for one tool.
+	// --tool-path and --tool-version apply only to the tool that they were given for.
 	if pinned := cmp.Or(c.named, &selection{target: labs.Target{Tool: s.lab.Tools[0]}}); pinned.target.Tool != s.target.Tool {
 		o.machine.toolPath, o.machine.toolVersion = "", ""
 	}
@@ -179,7 +179,7 @@ func (c *webCourse) open(ctx context.Context, choice web.Choice, report func(eng
 	var client *member.Client
 	if c.client != nil {
 		client = new(*c.client)
-		client.Course = s.course()
+		client.Course = s.classCourse()
 	}
 	config := o.machine.config(s, newMeter(io.Discard))
 	config.Progress, config.Hosted = report, c.sandbox

@@ -37,6 +37,13 @@ func (s Streams) interactive() bool {
 	return in && out
 }
 
+// canAsk reports whether a question on Err can be seen and answered.
+func (s Streams) canAsk() bool {
+	_, in := terminal(s.In)
+	_, out := terminal(s.Err)
+	return in && out
+}
+
 func width(w io.Writer) int {
 	if file, ok := terminal(w); ok {
 		if cols, _, err := term.GetSize(int(file.Fd())); err == nil && cols > 0 {
@@ -71,5 +78,5 @@ func (s Streams) theme() content.Theme {
 	return content.Dark
 }
 
-// printable keeps text from a lab or its commands from driving the terminal.
+// printable removes escape sequences and control characters, so that text from a lab cannot control the terminal.
 func printable(s string) string { return text.DropUnsafe(ansi.Strip(s)) }

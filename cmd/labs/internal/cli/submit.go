@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -111,23 +110,12 @@ func (o submitOptions) submit(ctx context.Context, streams Streams, s selection)
 
 // askName returns "" if there is no terminal to ask on, or no answer.
 func askName(ctx context.Context, streams Streams) string {
-	_, in := terminal(streams.In)
-	if _, out := terminal(streams.Err); !in || !out {
+	if !streams.canAsk() {
 		return ""
 	}
 	fmt.Fprint(streams.Err, "Your name, as your instructor knows it: ")
-	typed := make(chan string, 1)
-	go func() {
-		lines := bufio.NewScanner(streams.In)
-		lines.Scan()
-		typed <- lines.Text()
-	}()
-	select {
-	case name := <-typed:
-		return name
-	case <-ctx.Done():
-		return ""
-	}
+	name, _ := readLine(ctx, streams.In) // Its only error is the context's.
+	return name
 }
 
 func learnerName(flag string) (string, error) {

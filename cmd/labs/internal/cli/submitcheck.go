@@ -36,7 +36,7 @@ func (o submitOptions) check(ctx context.Context, w io.Writer, s selection, sub 
 		fmt.Fprintln(w, printable("Could not try the replay here, but the submission is complete: "+cause))
 		return
 	}
-	lab, doubts := store.Lab(s.lab), 0
+	lab, warnings := store.Lab(s.lab), 0
 	for i, t := range trials {
 		id := sub.Scenes[i].Scene
 		scene, _ := lab.Scene(id)
@@ -51,9 +51,9 @@ func (o submitOptions) check(ctx context.Context, w io.Writer, s selection, sub 
 		default:
 			continue
 		}
-		doubts++
+		warnings++
 	}
-	if doubts == 0 {
+	if warnings == 0 {
 		fmt.Fprintln(w, "The replay gives all the points that you saw.")
 	}
 }
@@ -85,7 +85,7 @@ func (o submitOptions) try(ctx context.Context, meter *meter, s selection, sub s
 	return trials, group.Wait()
 }
 
-// whyLower explains a replay that earned less, in lines that follow an indent of two.
+// whyLower explains a replay that earned less. The caller indents its first line by two spaces.
 func whyLower(r engine.Replay) string {
 	if d := r.Differs; d != nil {
 		why := fmt.Sprintf("At action %d (%s), %s.", d.Action, strings.Join(strings.Fields(d.Text), " "), d.Why)

@@ -120,7 +120,7 @@ func (o testOptions) run(ctx context.Context, streams Streams, names []string) e
 	return o.recordSolution(ctx, selections[0], recording, newMeter(streams.Err))
 }
 
-// selections checks every input before anything is played.
+// selections returns what to test, having checked every lab before any is played.
 func (o testOptions) selections(names []string) ([]selection, error) {
 	all, err := fitting(names, o.targets)
 	if err != nil {
@@ -141,11 +141,11 @@ func (o testOptions) selections(names []string) ([]selection, error) {
 // scene, or the reason why there is none.
 func (o testOptions) targets(n namedLab) (found []selection, err error) {
 	if o.tool == every {
-		// Only --backend takes that word here, and this says what --tool does take.
+		// In labs test only --backend accepts "all". This error lists the lab's tools.
 		_, err = n.on(targetFlags{tool: o.tool})
 		return nil, err
 	}
-	all, err := o.spread(n)
+	all, err := o.targetsOf(n)
 	for _, s := range all {
 		if err = s.checkScene(o.scene); err == nil {
 			found = append(found, s)

@@ -30,7 +30,7 @@ func (o testOptions) proveInSandbox(ctx context.Context, runner *engine.Runner, 
 
 	ids := []string{o.scene}
 	if o.scene == "" {
-		ids = sceneIDs(runner.Lab())
+		ids = runner.Lab().SceneIDs()
 	}
 	proofs := make([][]engine.Proof, len(ids))
 	group, ctx := errgroup.WithContext(ctx)

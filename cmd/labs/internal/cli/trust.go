@@ -12,10 +12,10 @@ import (
 	"github.com/statelabs/statelabs/cmd/labs/internal/progress"
 )
 
-// trust says that a lab from a folder runs its author's commands, until the
-// user has agreed to that for the folder, or for the lab's whole course. A pack's
-// folder is named after its contents, so a changed pack is asked about again.
-// Without a terminal it only says so.
+// trust warns that a lab runs its author's commands, and asks whether to go on,
+// unless the user has already agreed for the lab's folder or its whole course.
+// A pack's folder is named after its contents, so a changed pack is asked about
+// again. Without a terminal it warns and does not ask.
 func (n namedLab) trust(ctx context.Context, streams Streams) error {
 	if n.lab.Builtin() {
 		return nil
@@ -32,8 +32,7 @@ func (n namedLab) trust(ctx context.Context, streams Streams) error {
 		subject, lesson = fmt.Sprintf("course %q, in %s,", n.from.Title, n.from.Path), n.from.Path
 	}
 	fmt.Fprintf(streams.Err, "The %s runs its author's commands as you, with your files and your network.\n", printable(subject))
-	_, in := terminal(streams.In)
-	if _, out := terminal(streams.Err); !in || !out {
+	if !streams.canAsk() {
 		return nil
 	}
 	fmt.Fprint(streams.Err, "Go on only if you trust them, or have read its files. Run it? [y/N] ")

@@ -75,7 +75,7 @@ func validate(names []string) (validation, error) {
 	var absent []error
 	var drafts []draft
 	for _, name := range names {
-		found, err := readDrafts(authored(name))
+		found, err := readDrafts(authorsFolder(name))
 		drafts, absent = append(drafts, found...), append(absent, err)
 	}
 	for _, d := range drafts {

@@ -10,17 +10,17 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// draft is as much of a lab as could be read, and its mistakes. That of a
-// course.yaml has no lab.
+// draft is as much of a lab as could be read, and its mistakes. lab is nil in the
+// draft that holds the mistakes of a course.yaml.
 type draft struct {
 	name     string
 	lab      *labs.Lab
 	problems labs.Problems
 }
 
-// authored returns the folder that an author means, even if a built-in lab has
+// authorsFolder returns the folder that an author means, even if a built-in lab has
 // its name or they named one of its files.
-func authored(name string) string {
+func authorsFolder(name string) string {
 	info, err := os.Stat(name)
 	if err != nil {
 		return name
