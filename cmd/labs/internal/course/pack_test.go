@@ -188,11 +188,23 @@ func TestUnpackingAtOnceAndAfterDamage(t *testing.T) {
 	must(t, err)
 }
 
+func TestAPackIsUnpackedInARelativeCacheFolder(t *testing.T) {
+	pack, dir := packed(t, sample(t), Options{}), t.TempDir()
+	t.Chdir(dir)
+	t.Setenv("XDG_CACHE_HOME", "cache")
+	c, err := Receive(bytes.NewReader(pack))
+	must(t, err)
+	if filepath.Dir(c.Dir) != filepath.Join(dir, "cache", "labs", "courses") {
+		t.Errorf("it is in %s", c.Dir)
+	}
+}
+
 func TestTheDocsHaveTheRealLimits(t *testing.T) {
 	page, err := os.ReadFile("../../../../docs/making-a-course.md")
 	must(t, err)
 	for _, row := range []string{
 		fmt.Sprintf("%d KB, %d labs, and a title of %d characters", maxOutlineSize>>10, maxLabs, maxTitle),
+		fmt.Sprintf("aliases followed | %d MB", maxText>>20),
 		fmt.Sprintf("%d MB, in %d files and folders, %d deep", MaxSize>>20, maxEntries, maxDepth),
 	} {
 		if !bytes.Contains(page, []byte(row)) {
