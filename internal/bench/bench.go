@@ -21,7 +21,11 @@ type Row struct {
 func (r Row) Print() {
 	ratio, verdict := r.Got/r.Baseline, "reported"
 	if r.Target > 0 {
-		verdict = fmt.Sprintf("%.3g, %s", r.Target, map[bool]string{true: "met", false: "MISSED"}[ratio <= r.Target])
+		outcome := "MISSED"
+		if ratio <= r.Target {
+			outcome = "met"
+		}
+		verdict = fmt.Sprintf("%.3g, %s", r.Target, outcome)
 	}
 	fmt.Printf("\n| %s | %s | %s | %.3f | %s |\n", r.Work, r.amount(r.Got), r.amount(r.Baseline), ratio, verdict)
 }
@@ -43,7 +47,7 @@ func (s *Samples) Time(work func()) {
 	*s = append(*s, time.Since(began))
 }
 
-// Percentile returns the nearest rank, in milliseconds.
+// Percentile returns the pth percentile in milliseconds, by the nearest-rank method.
 func (s Samples) Percentile(p int) float64 {
 	sorted := slices.Sorted(slices.Values(s))
 	return sorted[(len(sorted)*p+99)/100-1].Seconds() * 1000

@@ -150,8 +150,10 @@ func (m *model) askSolution() {
 		m.message = "This lab came without solutions."
 		return
 	}
-	detail := fmt.Sprintf("This step then earns none of its %s.", texts.Plural(step.Points, "point")) +
-		either(m.scene.Drill, "", " Retrying the scene can win that back.")
+	detail := fmt.Sprintf("This step then earns none of its %s.", texts.Plural(step.Points, "point"))
+	if !m.scene.Drill {
+		detail += " Retrying the scene can win that back."
+	}
 	m.ask("Show the solution?", detail, func() {
 		m.play.ShowSolution(step.ID)
 		m.showLesson()
@@ -163,8 +165,11 @@ func (m *model) askRetry() {
 		m.play.Retry()
 		return
 	}
-	m.ask("Retry the scene?", "It starts again with fresh shells and files. "+
-		either(m.scene.RetryCounts, "Your best attempt counts.", "You have seen the answers, so it is practice, and your score stands."), m.play.Retry)
+	score := "Your best attempt counts."
+	if !m.scene.RetryCounts {
+		score = "You have seen the answers, so it is practice, and your score stands."
+	}
+	m.ask("Retry the scene?", "It starts again with fresh shells and files. "+score, m.play.Retry)
 }
 
 func (m *model) askSkip() {
@@ -175,9 +180,10 @@ func (m *model) askQuit() tea.Cmd {
 	if m.scene == nil || m.scene.Done {
 		return tea.Quit
 	}
-	m.confirm = &confirmation{
-		"Quit?", either(m.demo(), "A demo keeps nothing.", "Finished scenes are kept. This one starts from its beginning next time."),
-		func() tea.Cmd { return tea.Quit },
+	detail := "Finished scenes are kept. This one starts from its beginning next time."
+	if m.demo() {
+		detail = "A demo keeps nothing."
 	}
+	m.confirm = &confirmation{"Quit?", detail, func() tea.Cmd { return tea.Quit }}
 	return nil
 }

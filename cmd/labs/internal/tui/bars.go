@@ -20,7 +20,10 @@ func (m *model) header() string {
 	if p := m.scene; p != nil {
 		title, target.Backend = p.Text.Title, p.Backend
 		left += l.faint.Render(fmt.Sprintf("%d/%d ", p.Index+1, len(m.view.Results)))
-		place = dot + fmt.Sprintf("step %d/%d", min(p.At+1, p.Steps), p.Steps) + either(p.Practice, dot+l.warn.Render("practice"), "")
+		place = dot + fmt.Sprintf("step %d/%d", min(p.At+1, p.Steps), p.Steps)
+		if p.Practice {
+			place += dot + l.warn.Render("practice")
+		}
 	}
 	score := l.strong.Render(fmt.Sprintf("%d/%d", sum.Points, sum.Max)) + l.faint.Render(" points")
 	if m.view.Unsaved {
@@ -80,11 +83,15 @@ func (m *model) terminalNote(in pane, shown []string) string {
 		case c.Activity != checks.Ended:
 			note = l.faint.Render(c.Activity.String())
 		case c.Refused:
-			// A small pane shows only the end of this error.
-			cut := m.focus == in && !strings.Contains(strings.Join(shown, ""), refusalHeading)
-			note = l.bad.Render(fmt.Sprintf("lock error, exit %d", c.Exit)) + either(cut, l.faint.Render(" · ↑ ^O u"), "")
+			note = l.bad.Render(fmt.Sprintf("lock error, exit %d", c.Exit))
+			// A small pane shows only the end of this error, so say how to scroll back.
+			if m.focus == in && !strings.Contains(strings.Join(shown, ""), refusalHeading) {
+				note += l.faint.Render(" · ↑ ^O u")
+			}
+		case c.Exit == 0:
+			note = l.good.Render(m.view.Lab.Tool + " exit 0")
 		default:
-			note = either(c.Exit == 0, l.good, l.bad).Render(fmt.Sprintf("%s exit %d", m.view.Lab.Tool, c.Exit))
+			note = l.bad.Render(fmt.Sprintf("%s exit %d", m.view.Lab.Tool, c.Exit))
 		}
 	}
 	return note
@@ -96,7 +103,12 @@ func (m *model) direct() bool {
 }
 
 // keyName says how to reach a command from where the focus is.
-func (m *model) keyName(letter string) string { return either(m.direct(), letter, "^O "+letter) }
+func (m *model) keyName(letter string) string {
+	if m.direct() {
+		return letter
+	}
+	return "^O " + letter
+}
 
 // hint is one entry of the footer. With a command's key, it can be clicked.
 type hint struct{ keys, does, command string }
@@ -107,7 +119,11 @@ func (m *model) hints() []hint {
 	case m.confirm != nil:
 		return []hint{{"y", "yes", ""}, {"any other key", "no", ""}}
 	case m.menu != nil:
-		return []hint{{"letter", "choose", ""}, {"↑↓ Enter", "choose", ""}, {"Esc", "close", ""}, {"Ctrl-O", "send Ctrl-O", ""}}[:either(m.direct() || m.typing(), 3, 4)]
+		hints := []hint{{"letter", "choose", ""}, {"↑↓ Enter", "choose", ""}, {"Esc", "close", ""}}
+		if !m.direct() && !m.typing() {
+			hints = append(hints, hint{"Ctrl-O", "send Ctrl-O", ""})
+		}
+		return hints
 	case m.page != nil || m.scene == nil:
 		return m.pageHints()
 	case m.presenting():
@@ -129,18 +145,56 @@ func (m *model) hints() []hint {
 		hints = append(hints, hint{"Enter", "next", "n"})
 	}
 	hints = append(hints, hint{"Shift-Tab", "switch", cycleKey})
-	offer := demoKey + either(m.focus == paneLesson, "", either(open, "ln", "n")) + either(p.Over(), "rk", "") + either(p.revealed(), "t", "") + either(m.zoomed, "z", "")
-	offer += either(m.typing(), "ih", "ceh") + handKey + either(m.zoomed, "", "z") + either(m.direct(), "", "u") + either(p.revealed(), "w?q", "wt?q")
 	works := map[string]string{}
 	for _, c := range m.available() {
 		works[c.key] = c.short
 	}
-	for key := range strings.SplitSeq(offer, "") {
+	// The footer offers the lesson only for an open question, so it says what to do there.
+	works["l"] = "answer"
+	if open && q.Prediction {
+		works["l"] = "predict"
+	}
+	for _, key := range m.footerCommands() {
 		if does, ok := works[key]; ok {
-			hints = append(hints, hint{m.keyName(key), either(key == "l", either(open && q.Prediction, "predict", "answer"), does), key})
+			hints = append(hints, hint{m.keyName(key), does, key})
 		}
 	}
 	return hints
+}
+
+// footerCommands returns the keys of the commands that deserve a place in the
+// footer now, the most useful first. Some of them may not be available.
+func (m *model) footerCommands() []string {
+	p, inTerminal := m.scene, m.focus != paneLesson
+	var keys []string
+	for _, c := range []struct {
+		key    string
+		wanted bool
+	}{
+		{demoKey, true},
+		{"l", inTerminal && p.Open() != nil},
+		{"n", inTerminal},
+		{"r", p.Over()},
+		{"k", p.Over()},
+		{"t", p.revealed()},
+		{"z", m.zoomed},
+		{"i", m.typing()},
+		{"c", !m.typing()},
+		{codeKey, !m.typing()},
+		{"h", true},
+		{handKey, true},
+		{"z", !m.zoomed},
+		{"u", !m.direct()},
+		{cloudKey, true},
+		{"t", !p.revealed()},
+		{"?", true},
+		{"q", true},
+	} {
+		if c.wanted {
+			keys = append(keys, c.key)
+		}
+	}
+	return keys
 }
 
 func (m *model) drawFooter(f *frame) {

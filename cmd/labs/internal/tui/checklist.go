@@ -32,8 +32,9 @@ func (m *model) dock(width, height, textRows int) []string {
 	var lines []string
 	for level := everything; level <= firstCheck; level++ {
 		lines = checklist(newDocument(m.look, width), status, level)
-		// Only a list that is still to be done is worth pushing the text aside for.
-		if len(lines) <= either(level == firstMissing && !status.Observed, room, spare) {
+		// Only an unfinished checklist may take rows that the text needs.
+		mayCoverText := level == firstMissing && !status.Observed
+		if len(lines) <= spare || mayCoverText && len(lines) <= room {
 			break
 		}
 	}
@@ -54,7 +55,10 @@ func (m *model) callLine(width int) []string {
 	if text == "" {
 		return nil
 	}
-	name := either(key == "n" && m.focus == paneLesson, "Enter", m.keyName(key))
+	name := m.keyName(key)
+	if key == "n" && m.focus == paneLesson {
+		name = "Enter"
+	}
 	return []string{rule(m.look.text, " ", badge(m.look.accent, text), m.look.accent.Render(name), width)}
 }
 
@@ -65,8 +69,10 @@ func (m *model) call() (key, text string) {
 		return "r", "Retry the scene"
 	case q != nil && m.focus != paneLesson && q.Once:
 		return "l", "Answer, then repair"
+	case q != nil && m.focus != paneLesson && q.Prediction:
+		return "l", "Predict first"
 	case q != nil && m.focus != paneLesson:
-		return "l", either(q.Prediction, "Predict first", "Answer the question")
+		return "l", "Answer the question"
 	}
 	return "n", map[play.Next]string{
 		play.NextScene: "Next scene", play.NextDebrief: "See the debrief", play.NextQuestion: "Next question",
@@ -77,11 +83,16 @@ func (m *model) call() (key, text string) {
 func checklist(d *document, status *play.Step, level detail) []string {
 	passed := 0
 	for _, c := range status.Checks {
-		passed += either(c.Passed, 1, 0)
+		if c.Passed {
+			passed++
+		}
 	}
 	if level == firstCheck && passed > 0 {
 		done := fmt.Sprintf("%d of %d checks", passed, len(status.Checks))
-		d.say(d.good.Render("✓ "), either(status.Observed, "Checklist done", done), d.good)
+		if status.Observed {
+			done = "Checklist done"
+		}
+		d.say(d.good.Render("✓ "), done, d.good)
 	}
 	note := status.Note != ""
 	first := true

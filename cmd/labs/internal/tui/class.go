@@ -10,7 +10,11 @@ const handKey = "p"
 
 func (m *model) handCommand() command {
 	up := m.view.Class.Hand
-	return command{handKey, either(up, "hand down", "hand up"), either(up, "Put your hand down", "Put your hand up"),
+	short, label := "hand up", "Put your hand up"
+	if up {
+		short, label = "hand down", "Put your hand down"
+	}
+	return command{handKey, short, label,
 		"Put your hand up on the instructor's board, or take it down.", func() bool { return true },
 		func() tea.Cmd { m.play.SetHand(!up); return nil }}
 }

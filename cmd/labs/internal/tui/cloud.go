@@ -128,7 +128,10 @@ func (inv inventory) grid(l *look, width int) (heads string, at int, rows []stri
 	for _, o := range inv.Objects {
 		longest = max(longest, ansi.StringWidth(texts.OneLine(o.Name)))
 	}
-	prefix, nameWidth := either(longest > room, "cloud_", ""), min(longest+1, room)
+	prefix, nameWidth := "", min(longest+1, room)
+	if longest > room {
+		prefix = "cloud_"
+	}
 	for _, o := range inv.Objects {
 		mark, words, style := inv.verdict(l, o)
 		row := style.Render(mark) + " " + fit(strings.TrimPrefix(texts.OneLine(o.Name), prefix), nameWidth) + " "
@@ -146,8 +149,12 @@ func (m *model) drawCloud(f *frame, area image.Rectangle) {
 	heads, at, rows := inv.grid(l, width-1)
 	note := m.keyName(cloudKey)
 	if hidden := len(rows) - area.Dy(); hidden > 0 {
-		// What is out of sight must not pass for being in sync.
-		note = fmt.Sprintf("+%d%s %s", hidden, either(inv.Objects[area.Dy()].Agrees(), "", "!"), note)
+		more := fmt.Sprint("+", hidden)
+		// Warn of a hidden object that is not in sync. Those are sorted first.
+		if !inv.Objects[area.Dy()].Agrees() {
+			more += "!"
+		}
+		note = more + " " + note
 	}
 	label := l.line.Render("─ ") + l.strong.Render("Cloud") + " "
 	if len(rows) > 0 && heads != "" {
@@ -201,7 +208,11 @@ func (inv inventory) write(d *document) {
 	for _, h := range inv.Columns {
 		headers = append(headers, h.Name)
 		if h.Unreadable {
-			d.say("? ", either(len(inv.Columns) > 2, "The state "+h.Name, "The state")+" is encrypted or damaged, so what it holds is unknown.", d.warn)
+			state := "The state"
+			if len(inv.Columns) > 2 {
+				state += " " + h.Name
+			}
+			d.say("? ", state+" is encrypted or damaged, so what it holds is unknown.", d.warn)
 		}
 	}
 	if len(inv.Objects) == 0 {
@@ -220,7 +231,10 @@ func (inv inventory) write(d *document) {
 			row := []string{d.faint.Render("    " + texts.OneLine(setting))}
 			for _, h := range inv.Columns {
 				value := texts.OneLine(h.Objects[o.Name][setting])
-				row = append(row, either(inv.differs(o.Name, setting, h), d.warn.Render("≠ "+cmp.Or(value, `""`)), value))
+				if inv.differs(o.Name, setting, h) {
+					value = d.warn.Render("≠ " + cmp.Or(value, `""`))
+				}
+				row = append(row, value)
 			}
 			rows = append(rows, row)
 		}

@@ -64,14 +64,21 @@ func (m *model) openCode() {
 		pg.hints = append(pg.hints, hint{"←→", "other code", ""})
 	}
 	pg.write = func(d *document) {
-		d.heading(all[at].title+either(len(all) > 1, fmt.Sprintf(" (%d of %d)", at+1, len(all)), ""), d.accent)
+		title := all[at].title
+		if len(all) > 1 {
+			title += fmt.Sprintf(" (%d of %d)", at+1, len(all))
+		}
+		d.heading(title, d.accent)
 		d.gap()
 		d.listing(all[at].text)
 	}
 	pg.press = func(key string) (tea.Cmd, bool) {
 		switch key {
-		case "left", "right", "tab":
-			at, pg.scroll = (at+len(all)+either(key == "left", -1, 1))%len(all), scroll{}
+		case "left":
+			at, pg.scroll = (at+len(all)-1)%len(all), scroll{}
+			return nil, true
+		case "right", "tab":
+			at, pg.scroll = (at+1)%len(all), scroll{}
 			return nil, true
 		case "enter":
 			m.page = nil
@@ -94,8 +101,10 @@ func (d *document) listing(code string) {
 			d.add(indent + d.code.Render(body))
 			continue
 		}
-		for i, part := range texts.Wrap(body, d.width-len(indent)-2) {
-			d.add(indent + either(i > 0, d.faint.Render("↪ "), "") + d.code.Render(part))
+		lead := indent
+		for _, part := range texts.Wrap(body, d.width-len(indent)-2) {
+			d.add(lead + d.code.Render(part))
+			lead = indent + d.faint.Render("↪ ")
 		}
 	}
 }

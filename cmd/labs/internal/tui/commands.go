@@ -23,6 +23,16 @@ func (m *model) commands() []command {
 	do := func(f func()) func() tea.Cmd { return func() tea.Cmd { f(); return nil } }
 	focus := func(to pane) func() tea.Cmd { return do(func() { m.setFocus(to) }) }
 	always := func() bool { return true }
+	zoomLabel, lockLabel, demoLabel := "Zoom", "Hide the lock line", "Take over"
+	if m.zoomed {
+		zoomLabel = "Leave zoom"
+	}
+	if m.lockOff {
+		lockLabel = "Show the lock line"
+	}
+	if m.takenOver {
+		demoLabel = "Back to the demo"
+	}
 	all := []command{
 		{"a", "terminal A", "Terminal A", "Go to terminal A.", playing, focus(paneA)},
 		{"b", "terminal B", "Terminal B", "Go to terminal B.", playing, focus(paneB)},
@@ -37,7 +47,7 @@ func (m *model) commands() []command {
 			while(func() bool { return p.LockID != "" && m.takesText() }), do(func() { m.paste(p.LockID) })},
 		{"v", "paste", "Paste what you copied", "Paste the code that you last copied, or what you selected with the mouse.",
 			while(func() bool { return m.copied != "" && m.takesText() }), do(func() { m.paste(m.copied) })},
-		{"z", "zoom", either(m.zoomed, "Leave zoom", "Zoom"), "Give the focused pane the whole screen, or give it back.",
+		{"z", "zoom", zoomLabel, "Give the focused pane the whole screen, or give it back.",
 			playing, do(func() { m.zoomed = !m.zoomed })},
 		{"u", "scroll up", "Scroll back", "Scroll the terminal back. Arrows go on scrolling; Esc returns.",
 			playing, do(m.scrollBack)},
@@ -53,13 +63,13 @@ func (m *model) commands() []command {
 		{"r", "retry", "Retry the scene", "Start the scene afresh. Your best attempt counts, until a drill has shown its answers.", playing, do(m.askRetry)},
 		{"k", "skip", "Skip the scene", "Leave the scene for later.",
 			while(func() bool { return p.CanSkip }), do(m.askSkip)},
-		{"x", "lock line", either(m.lockOff, "Show the lock line", "Hide the lock line"), "Hide or show the lock line.",
+		{"x", "lock line", lockLabel, "Hide or show the lock line.",
 			while(func() bool { return !p.World.LockHidden && !m.toolless() }), do(func() { m.lockOff = !m.lockOff })},
 		{"?", "help", "Help", "Show this page.", playing, do(m.openHelp)},
 		{"q", "quit", "Quit", "Quit. The next run starts at the first unfinished scene.", always, m.askQuit},
 	}
 	if m.demo() {
-		all = slices.Insert(all, 0, command{demoKey, "back to the demo", either(m.takenOver, "Back to the demo", "Take over"),
+		all = slices.Insert(all, 0, command{demoKey, "back to the demo", demoLabel,
 			"Take over the keyboard, or hand it back to the demo.", playing, do(m.switchDemo)})
 	}
 	if m.view.Class != nil {

@@ -87,19 +87,41 @@ func (m *model) writeScenes(d *document) {
 		width = min(max(width, lipgloss.Width(texts.OneLine(r.Title))+1), d.width/2)
 	}
 	for _, r := range m.view.Results {
-		notes := slices.DeleteFunc([]string{
-			either(r.Complete, "", either(r.Skipped, "skipped", "not finished")),
-			either(r.Missed > 0, texts.Plural(r.Missed, "step")+" missed", ""),
-			either(r.Hints > 0, texts.Plural(r.Hints, "hint"), ""),
-			either(r.Shown > 0, texts.Plural(r.Shown, "solution")+" shown", ""),
-			either(r.Attempts > 1, texts.Plural(r.Attempts, "attempt"), ""),
-		}, func(note string) bool { return note == "" })
-		d.add(either(r.Complete, d.good.Render("✓ "), "○ ") + fit(texts.OneLine(r.Title), width) +
-			fmt.Sprintf("%5s  ", fmt.Sprintf("%d/%d", r.Points, r.Max)) + d.faint.Render(strings.Join(notes, ", ")))
+		mark := "○ "
+		if r.Complete {
+			mark = d.good.Render("✓ ")
+		}
+		d.add(mark + fit(texts.OneLine(r.Title), width) +
+			fmt.Sprintf("%5s  ", fmt.Sprintf("%d/%d", r.Points, r.Max)) + d.faint.Render(sceneNotes(r)))
 	}
 	for _, left := range m.view.LeftOut {
 		d.add(hang("× ", texts.OneLine(left.Title)+" "+d.warn.Render("is left out, and not counted: "+texts.OneLine(left.Why)), d.width)...)
 	}
+}
+
+// sceneNotes sums up how a scene went, as in "not finished, 2 hints".
+func sceneNotes(r play.Result) string {
+	var notes []string
+	switch {
+	case r.Complete:
+	case r.Skipped:
+		notes = append(notes, "skipped")
+	default:
+		notes = append(notes, "not finished")
+	}
+	if r.Missed > 0 {
+		notes = append(notes, texts.Plural(r.Missed, "step")+" missed")
+	}
+	if r.Hints > 0 {
+		notes = append(notes, texts.Plural(r.Hints, "hint"))
+	}
+	if r.Shown > 0 {
+		notes = append(notes, texts.Plural(r.Shown, "solution")+" shown")
+	}
+	if r.Attempts > 1 {
+		notes = append(notes, texts.Plural(r.Attempts, "attempt"))
+	}
+	return strings.Join(notes, ", ")
 }
 
 func writeSurprises(d *document, predictions []play.Prediction) {
@@ -110,10 +132,14 @@ func writeSurprises(d *document, predictions []play.Prediction) {
 	held, labelled := 0, true
 	list := newDocument(d.look, d.width)
 	for _, q := range predictions {
-		held += either(q.Right, 1, 0)
-		rows = append(rows, []string{q.Label, either(q.Right, "✓ ", "≠ ") + q.Given, q.Measured})
+		mark, style := "≠ ", d.warn
+		if q.Right {
+			mark, style = "✓ ", d.good
+			held++
+		}
+		rows = append(rows, []string{q.Label, mark + q.Given, q.Measured})
 		labelled = labelled && q.Label != ""
-		list.say(either(q.Right, d.good.Render("✓ "), d.warn.Render("≠ ")), q.Ask, d.text)
+		list.say(style.Render(mark), q.Ask, d.text)
 		if !q.Right {
 			list.field("  ", "You said", q.Given, d.text)
 		}
@@ -172,7 +198,10 @@ func writeComparison(d *document, c *play.Comparison, runLine func(lab, backend 
 	}
 	for _, row := range c.Rows {
 		if row.Lab != "" {
-			note := either(engine.NeedsServer(row.Backend), "", " (nothing to install)")
+			note := ""
+			if !engine.NeedsServer(row.Backend) {
+				note = " (nothing to install)"
+			}
 			d.say("? ", "To measure "+row.Backend+": `"+runLine(row.Lab, row.Backend)+"`"+note, d.faint)
 		}
 	}
@@ -212,7 +241,10 @@ func (d *document) table(headers []string, rows [][]string) {
 func (d *document) styledTable(headers []string, rows [][]string) {
 	t := table.New().Headers(headers...).Border(lipgloss.RoundedBorder()).BorderStyle(d.line).
 		StyleFunc(func(row, _ int) lipgloss.Style {
-			return either(row == table.HeaderRow, d.strong, d.text).Padding(0, 1)
+			if row == table.HeaderRow {
+				return d.strong.Padding(0, 1)
+			}
+			return d.text.Padding(0, 1)
 		})
 	for _, row := range rows {
 		cells := make([]string, len(row))

@@ -56,9 +56,11 @@ func (m *model) advance() {
 	case move.Kind == play.MoveNext:
 		m.next()
 		return
-	case move.Kind == play.MoveAnswer || move.Action.Answer != "":
+	case move.Kind == play.MoveAnswer:
 		m.setFocus(paneLesson)
-		m.scene.reveal = either(move.Kind == play.MoveAnswer, markVerdict, m.scene.reveal)
+		m.scene.reveal = markVerdict
+	case move.Action.Answer != "":
+		m.setFocus(paneLesson)
 	case move.Action.Write != "":
 		m.showEdit(move.Action)
 	case move.Action.Remove != "":

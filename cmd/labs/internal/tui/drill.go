@@ -28,7 +28,11 @@ func (m *model) writeReview(d *document) {
 		default:
 		}
 		d.gap()
-		d.say(style.Render(mark), fmt.Sprintf("%s: %d/%d%s", step.Title, step.Points, step.Max, either(step.Shown, ", solution shown", "")), style.Bold(true))
+		title := fmt.Sprintf("%s: %d/%d", step.Title, step.Points, step.Max)
+		if step.Shown {
+			title += ", solution shown"
+		}
+		d.say(style.Render(mark), title, style.Bold(true))
 		for _, q := range step.Predictions {
 			writeMeasurement(d, q)
 		}
@@ -64,11 +68,18 @@ func writeFinalVerdict(d *document, q play.Question) {
 func (m *model) writeStory(d *document) {
 	events := story(m.scene.World.Timeline)
 	for i, e := range events[:min(len(events), maxStory)] {
-		if before := e.Seconds < 0; i == 0 || before != (events[i-1].Seconds < 0) {
-			d.heading(either(before, "Before you came", "What happened then"), d.accent)
+		switch {
+		case e.Seconds < 0 && i == 0:
+			d.heading("Before you came", d.accent)
+		case e.Seconds >= 0 && (i == 0 || events[i-1].Seconds < 0):
+			d.heading("What happened then", d.accent)
 		}
 		d.event("", e)
 	}
 	d.gap()
-	d.say("", either(len(events) > maxStory, "There is more. ", "")+m.keyName("t")+" opens the whole timeline, with times and requests.", d.faint)
+	pointer := m.keyName("t") + " opens the whole timeline, with times and requests."
+	if len(events) > maxStory {
+		pointer = "There is more. " + pointer
+	}
+	d.say("", pointer, d.faint)
 }

@@ -60,7 +60,9 @@ func (f *frame) lines(x, y, width int, lines []string) {
 func (f *frame) String() string {
 	var all strings.Builder
 	for y, row := range f.rows {
-		all.WriteString(either(y > 0, "\n", ""))
+		if y > 0 {
+			all.WriteByte('\n')
+		}
 		all.WriteString(row)
 		all.WriteString(strings.Repeat(" ", f.width-f.used[y]))
 	}

@@ -15,7 +15,10 @@ import (
 // that does not.
 func (m *model) drawLesson(f *frame, area image.Rectangle) {
 	p := m.scene
-	margin := either(area.Dx() > minLesson+8, 1, 0)
+	margin := 0
+	if area.Dx() > minLesson+8 {
+		margin = 1
+	}
 	left, width := area.Min.X+margin, min(area.Dx()-1-margin, textWidth)
 	d := m.lessonText(width)
 	dock := m.dock(width, area.Dy(), len(d.lines))
@@ -33,9 +36,9 @@ func (m *model) drawLesson(f *frame, area image.Rectangle) {
 	f.lines(left, area.Min.Y, width, shown)
 
 	edge := area.Min.Y + min(height, len(shown)+1)
-	more := ""
-	if p.scroll.below() > 0 {
-		more = m.look.accent.Render("↓ more") + m.look.faint.Render(" "+m.keyName("m"))
+	more := m.look.moreBelow(p.scroll)
+	if more != "" {
+		more += m.look.faint.Render(" "+m.keyName("m"))
 		m.addButton(left, edge, width, func() tea.Cmd { return m.invoke("m") })
 	}
 	if len(dock) > 0 || more != "" {
@@ -53,8 +56,7 @@ func (m *model) drawLesson(f *frame, area image.Rectangle) {
 	if c := d.cursor; c != nil && m.focus == paneLesson && c.Y >= p.scroll.top && c.Y < p.scroll.top+height {
 		f.cursor = tea.NewCursor(left+c.X, area.Min.Y+c.Y-p.scroll.top)
 	}
-	f.put(area.Min.X, area.Min.Y-1,
-		m.title(paneLesson, either(p.scroll.top > 0, m.look.faint.Render("↑ more"), ""), area.Dx()))
+	f.put(area.Min.X, area.Min.Y-1, m.title(paneLesson, m.look.moreAbove(p.scroll), area.Dx()))
 }
 
 func (m *model) lessonText(width int) *document {

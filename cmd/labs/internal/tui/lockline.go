@@ -90,7 +90,10 @@ func holderName(l *look, holder checks.Holder) string {
 	if in, visible := paneNamed(holder.Terminal); visible {
 		return l.panes[in].Render(holder.Terminal)
 	}
-	return either(holder.Command != "", texts.OneLine(holder.Terminal), "")
+	if holder.Command == "" {
+		return ""
+	}
+	return texts.OneLine(holder.Terminal)
 }
 
 // lockParts returns a lock's badge, with its state's name, and what to say of it.
@@ -108,8 +111,10 @@ func lockParts(l *look, lock checks.Lock) (state string, parts []string) {
 		state, parts = badge(l.bad, "LOCK ORPHANED"), []string{"it will expire"}
 	case lock.Status == checks.Orphan:
 		state, parts = badge(l.bad, "LOCK ORPHANED"), []string{"nothing will release it"}
+	case lock.Delayed && lock.Expired:
+		parts = []string{l.warn.Render("expired, in its lock-delay")}
 	case lock.Delayed:
-		parts = []string{l.warn.Render(either(lock.Expired, "expired, in its lock-delay", "in its lock-delay"))}
+		parts = []string{l.warn.Render("in its lock-delay")}
 	case lock.Expired:
 		parts = []string{l.warn.Render("expired")}
 	case lock.Leftover:

@@ -42,10 +42,14 @@ func guessTheme(getenv func(string) string) content.Theme {
 
 func newLook(theme content.Theme) *look {
 	colour := func(light, dark string) lipgloss.Style {
-		if theme == content.Plain {
+		switch theme {
+		case content.Plain:
 			return lipgloss.NewStyle()
+		case content.Light:
+			return lipgloss.NewStyle().Foreground(lipgloss.Color(light))
+		default:
+			return lipgloss.NewStyle().Foreground(lipgloss.Color(dark))
 		}
-		return lipgloss.NewStyle().Foreground(lipgloss.Color(either(theme == content.Light, light, dark)))
 	}
 	accent := colour("55", "141").Bold(true)
 	return &look{
@@ -66,10 +70,14 @@ func newLook(theme content.Theme) *look {
 
 // on returns the look for a dark or a light background.
 func (l *look) on(dark bool) *look {
-	if l.theme == content.Plain {
+	switch {
+	case l.theme == content.Plain:
 		return l
+	case dark:
+		return newLook(content.Dark)
+	default:
+		return newLook(content.Light)
 	}
-	return newLook(either(dark, content.Dark, content.Light))
 }
 
 // markdown renders a passage once for each width, since every frame asks.
@@ -101,9 +109,29 @@ func (l *look) inline(text string, style lipgloss.Style) string {
 	}
 	var styled strings.Builder
 	for i, part := range strings.Split(text, "`") {
-		styled.WriteString(either(i%2 == 1, l.code, style).Render(part))
+		if i%2 == 1 {
+			styled.WriteString(l.code.Render(part))
+		} else {
+			styled.WriteString(style.Render(part))
+		}
 	}
 	return styled.String()
+}
+
+// moreAbove returns the sign that text has scrolled off the top, or "".
+func (l *look) moreAbove(s scroll) string {
+	if s.top == 0 {
+		return ""
+	}
+	return l.faint.Render("↑ more")
+}
+
+// moreBelow returns the sign that there is text to scroll down to, or "".
+func (l *look) moreBelow(s scroll) string {
+	if s.below() == 0 {
+		return ""
+	}
+	return l.accent.Render("↓ more")
 }
 
 // badge draws a word in reverse, which reads the same without colour.

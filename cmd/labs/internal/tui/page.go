@@ -32,8 +32,8 @@ func (m *model) drawPage(f *frame) {
 		legend = m.look.line.Render("─ ") + m.page.legend(m.look) + " "
 	}
 	f.lines((m.width-width)/2, 2, width, s.window(d.lines, m.height-4))
-	f.put(0, 1, rule(style, "━", style.Render("━")+badge(style, m.page.title), either(s.top > 0, m.look.faint.Render("↑ more"), ""), m.width))
-	f.put(0, m.height-2, rule(m.look.line, "─", legend, either(s.below() > 0, style.Render("↓ more"), ""), m.width))
+	f.put(0, 1, rule(style, "━", style.Render("━")+badge(style, m.page.title), m.look.moreAbove(*s), m.width))
+	f.put(0, m.height-2, rule(m.look.line, "─", legend, m.look.moreBelow(*s), m.width))
 }
 
 func (m *model) pageKey(key tea.KeyPressMsg) tea.Cmd {
@@ -49,8 +49,10 @@ func (m *model) pageKey(key tea.KeyPressMsg) tea.Cmd {
 		s.move(by)
 	case name == "space":
 		s.turn()
-	case name == "home" || name == "end":
-		s.move(either(name == "home", -s.total, s.total))
+	case name == "home":
+		s.move(-s.total)
+	case name == "end":
+		s.move(s.total)
 	case name == "ctrl+c" || letter(key) == "q" && m.scene == nil:
 		return m.askQuit()
 	case m.scene != nil && (name == "esc" || name == "enter" || letter(key) == "q" || m.page.key != "" && letter(key) == m.page.key):
@@ -70,7 +72,10 @@ func (m *model) pageHints() []hint {
 	if m.page != nil {
 		hints = append(hints, m.page.hints...)
 	}
-	return append(hints, either(m.scene == nil, hint{"q", "quit", "q"}, hint{"Esc", "back to the lab", ""}))
+	if m.scene == nil {
+		return append(hints, hint{"q", "quit", "q"})
+	}
+	return append(hints, hint{"Esc", "back to the lab", ""})
 }
 
 func (m *model) openHelp() {

@@ -12,7 +12,10 @@ import (
 
 // numbered gives a heading such as "Question 2 of 4".
 func numbered(noun string, i, total int) string {
-	return either(total == 1, noun, fmt.Sprintf("%s %d of %d", noun, i+1, total))
+	if total == 1 {
+		return noun
+	}
+	return fmt.Sprintf("%s %d of %d", noun, i+1, total)
 }
 
 // writeOpenPrediction shows the next prediction to make.
@@ -75,7 +78,11 @@ func writeVerdict(d *document, q play.Question) {
 		writeFinalVerdict(d, q)
 	case play.TryAgain:
 		d.gap()
-		d.say(d.bad.Render("✗ "), either(len(q.Options) > 0, "Not that one.", "Not “"+q.Given+"”.")+" Try again.", d.bad)
+		wrong := "“" + q.Given + "”"
+		if len(q.Options) > 0 {
+			wrong = "that one"
+		}
+		d.say(d.bad.Render("✗ "), "Not "+wrong+". Try again.", d.bad)
 		d.aside(q.Why, d.bad)
 	default:
 	}
@@ -107,7 +114,11 @@ func (m *model) writeForm(d *document, q *play.Question) {
 		if focused && i == p.choice {
 			pointer, style = d.accent.Render("▸ "), d.accent
 		}
-		d.options = append(d.options, d.part(either(i == p.choice, markChoice, markNone), func() {
+		name := markNone
+		if i == p.choice {
+			name = markChoice
+		}
+		d.options = append(d.options, d.part(name, func() {
 			d.say(pointer+d.faint.Render(fmt.Sprintf("%d. ", i+1)), option, style)
 		}))
 	}

@@ -23,14 +23,11 @@ func hang(mark, text string, width int) []string {
 	indent := ansi.StringWidth(mark)
 	lines := texts.Wrap(text, width-indent)
 	for i := range lines {
-		lines[i] = either(i == 0, mark, strings.Repeat(" ", indent)) + lines[i]
+		if i == 0 {
+			lines[i] = mark + lines[i]
+		} else {
+			lines[i] = strings.Repeat(" ", indent) + lines[i]
+		}
 	}
 	return lines
-}
-
-func either[T any](cond bool, yes, no T) T {
-	if cond {
-		return yes
-	}
-	return no
 }

@@ -126,14 +126,20 @@ func (d *document) event(when string, e engine.Event) {
 
 func (d *document) eventMark(e engine.Event) (string, lipgloss.Style) {
 	switch {
+	case e.Kind == "signal" && e.Alarming:
+		return "!", d.bad
 	case e.Kind == "signal":
-		return "!", either(e.Alarming, d.bad, d.warn)
+		return "!", d.warn
+	case e.Kind == "lock" && e.Alarming:
+		return "✗", d.bad.Bold(true)
 	case e.Kind == "lock":
-		return either(e.Alarming, "✗", "◆"), either(e.Alarming, d.bad, d.warn).Bold(true)
+		return "◆", d.warn.Bold(true)
 	case e.Alarming:
 		return "✗", d.bad
+	case e.Kind == "input" && e.Code == engine.EventLine:
+		return "$", d.strong
 	case e.Kind == "input":
-		return either(e.Code == engine.EventLine, "$", ">"), d.strong
+		return ">", d.strong
 	case e.Kind == "start":
 		return "▸", d.text
 	case e.Kind == "end":
