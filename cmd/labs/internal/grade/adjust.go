@@ -19,24 +19,25 @@ func CheckCorrections(all []Correction, graded []*labs.Lab) error {
 		for _, lab := range graded {
 			for _, scene := range lab.Scenes {
 				for _, step := range scene.Steps {
-					if lab.ID == c.Lab && c.names(scene.ID, step.ID) {
+					if lab.ID == c.Lab && c.isFor(scene.ID, step.ID) {
 						most = max(most, step.Points)
 					}
 				}
 			}
 		}
 		if most > 0 && c.Points > most {
-			return c.fault(tooMany(c, most))
+			return c.rowError(tooManyPoints(c, most))
 		}
 	}
 	return nil
 }
 
-func tooMany(c Correction, most int) error {
+func tooManyPoints(c Correction, most int) error {
 	return fmt.Errorf("%s cannot earn %d points; give from 0 to %d", c.path(), c.Points, most)
 }
 
-func (c Correction) names(scene, step string) bool {
+// isFor reports whether the correction names this step.
+func (c Correction) isFor(scene, step string) bool {
 	return c.Step == step && (c.Scene == "" || c.Scene == scene)
 }
 
@@ -45,15 +46,15 @@ func (c Correction) path() string { return strings.TrimPrefix(c.Scene+"/"+c.Step
 // Adjust applies corrections to the results, and returns a RowError for each
 // one that it could not. Applying the same ones again changes nothing.
 //
-// In a shard, elsewhere names the files that found has for the other shards. Their
-// names are read, so that every shard takes a correction to mean the same file.
+// In a shard, elsewhere lists the other shards' files. Their learners' names are read
+// from found, so that every shard takes a correction to mean the same file.
 func (s *Spool) Adjust(all []Correction, elsewhere []string, found *submission.Found) (unused []RowError, _ error) {
 	entries := s.index()
-	class := newRoll(entries, elsewhere, found)
+	class := newFileIndex(entries, elsewhere, found)
 	byFile := map[string][]Correction{}
 	for _, c := range all {
 		if file, err := class.find(c); err != nil {
-			unused = append(unused, c.fault(err))
+			unused = append(unused, c.rowError(err))
 		} else if _, here := entries[file]; here {
 			byFile[file] = append(byFile[file], c)
 		}
@@ -78,7 +79,7 @@ func (r *Result) adjust(all []Correction, minScore float64) (unused []RowError) 
 	byStep := map[*Step][]Correction{}
 	for _, c := range all {
 		if step, err := r.stepFor(c); err != nil {
-			unused = append(unused, c.fault(err))
+			unused = append(unused, c.rowError(err))
 		} else {
 			byStep[step] = append(byStep[step], c)
 		}
@@ -87,7 +88,7 @@ func (r *Result) adjust(all []Correction, minScore float64) (unused []RowError) 
 	for step, rows := range byStep {
 		first := rows[0]
 		if i := slices.IndexFunc(rows, func(c Correction) bool { return c.Points != first.Points }); i >= 0 {
-			unused = append(unused, first.fault(conflict(rows[i])), rows[i].fault(conflict(first)))
+			unused = append(unused, first.rowError(conflict(rows[i])), rows[i].rowError(conflict(first)))
 			continue
 		}
 		if step.Adjusted == nil {
@@ -112,7 +113,7 @@ func (r *Result) stepFor(c Correction) (*Step, error) {
 	var paths []string
 	for _, scene := range r.Scenes {
 		for i, step := range scene.Steps {
-			if c.names(scene.ID, step.ID) {
+			if c.isFor(scene.ID, step.ID) {
 				found, paths = &scene.Steps[i], append(paths, scene.ID+"/"+step.ID)
 			}
 		}
@@ -123,7 +124,7 @@ func (r *Result) stepFor(c Correction) (*Step, error) {
 	case len(paths) > 1:
 		return nil, fmt.Errorf("the step %s could be %s; give one of those", c.Step, strings.Join(paths, " or "))
 	case c.Points > found.Max:
-		return nil, tooMany(c, found.Max)
+		return nil, tooManyPoints(c, found.Max)
 	}
 	return found, nil
 }

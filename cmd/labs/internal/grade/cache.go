@@ -80,7 +80,7 @@ func OpenCache(dir string) (*Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !isMine(info) || info.Mode()&0o022 != 0 {
+	if !ownedByUser(info) || info.Mode()&0o022 != 0 {
 		return nil, fmt.Errorf("other users can write to %s", dir)
 	}
 	path, err := os.Executable()
@@ -94,7 +94,7 @@ func OpenCache(dir string) (*Cache, error) {
 	return &Cache{dir: dir, self: self}, nil
 }
 
-func isMine(info fs.FileInfo) bool {
+func ownedByUser(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && int(stat.Uid) == os.Geteuid()
 }
@@ -119,7 +119,7 @@ func (c *Cache) path(key string) string { return filepath.Join(c.dir, key+".json
 // read returns false for anything but a whole entry that this user wrote under this key.
 func (c *Cache) read(key string) (cacheEntry, bool) {
 	path := c.path(key)
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || !isMine(info) {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || !ownedByUser(info) {
 		return cacheEntry{}, false
 	}
 	file, err := os.Open(path)

@@ -23,19 +23,19 @@ type labCache struct {
 	cache       *Cache
 	toolVersion string
 	timeout     time.Duration
-	// scenes has the digest of each scene's setting, by ID.
+	// scenes has the digest of each scene's inputs, by ID.
 	scenes map[string]string
 }
 
-// setting is all that decides a scene's mark, apart from the attempt.
-type setting struct {
+// sceneInputs is all that decides a scene's mark, apart from the attempt.
+type sceneInputs struct {
 	Self        string
 	Target      labs.Target
 	ToolVersion string
 	// ToolFile is the digest of what --tool-path names, which may be any build.
 	ToolFile string
 	Runtime  string
-	// Lab has the providers, and no scenes, so that editing one spares the others.
+	// Lab has the providers, and no scenes, so that editing one scene leaves the others cached.
 	Lab   labs.Lab
 	Scene labs.Scene
 	// Waits has the Until of the scene's own actions, which their JSON leaves out.
@@ -45,14 +45,14 @@ type setting struct {
 	Blank Scene
 }
 
-// forLab returns nil if there is no cache, or no sandbox to keep submissions from
-// writing to it. It also does if a key cannot be made: the replay will say what is wrong.
+// forLab returns nil if there is no cache, no sandbox to keep submissions from writing
+// to it, or no way to make a key. In the last case the replay will report the cause.
 func (c *Cache) forLab(ctx context.Context, config engine.Config, lesson *content.Lesson) *labCache {
 	if c == nil || !config.Sandbox {
 		return nil
 	}
 	lab := config.Lab.For(config.Target)
-	s := setting{Self: c.self, Target: config.Target, Runtime: config.Runtime, Lab: *lab}
+	s := sceneInputs{Self: c.self, Target: config.Target, Runtime: config.Runtime, Lab: *lab}
 	s.Lab.Scenes = nil
 	var err error
 	if s.ToolVersion, err = engine.ToolVersion(ctx, config); err == nil && config.ToolPath != "" {
@@ -106,10 +106,11 @@ func (l *labCache) get(attempt engine.Attempt) (timedScene, bool) {
 	return e.timedScene, ok
 }
 
-// put keeps a mark that the machine cannot have lowered. The tool's version is
-// not the key's if an install failed, and an older release was used instead.
+// put stores a mark, unless a fault of the machine may have lowered it. It also skips
+// one from another version of the tool than the key names, which happens when an
+// install fails and an older release is used instead.
 func (l *labCache) put(attempt engine.Attempt, replay engine.Replay, mark timedScene, toolVersion string) {
-	if l == nil || toolVersion != l.toolVersion || !trustworthy(attempt, replay, mark.Scene) {
+	if l == nil || toolVersion != l.toolVersion || !cacheable(attempt, replay, mark.Scene) {
 		return
 	}
 	if key, err := l.key(attempt); err == nil {
@@ -117,10 +118,10 @@ func (l *labCache) put(attempt engine.Attempt, replay engine.Replay, mark timedS
 	}
 }
 
-// trustworthy reports whether a replay ran to its end, and lost only points that
-// the learner lost too. An attempt with no ID is from a release that did not say
-// what the learner saw, and what was seen of a scene that has changed proves nothing.
-func trustworthy(attempt engine.Attempt, replay engine.Replay, scene Scene) bool {
+// cacheable reports whether a replay ran to its end, and lost only points that
+// the learner lost too. That cannot be known if the scene has changed, or if the
+// attempt has no ID: it is then from a release that did not record what the learner saw.
+func cacheable(attempt engine.Attempt, replay engine.Replay, scene Scene) bool {
 	if replay.Diverged != "" || replay.Differs != nil {
 		return false
 	}

@@ -132,12 +132,12 @@ func TestTheKeyMissesNoField(t *testing.T) {
 				if field.Anonymous || field.IsExported() && field.Tag.Get("json") != "-" {
 					visit(field.Type)
 				} else if name := of.String() + "." + field.Name; !slices.Contains(accountedFor, name) {
-					t.Errorf("%s is not in the cache's key; add it to setting if it can change a mark", name)
+					t.Errorf("%s is not in the cache's key; add it to sceneInputs if it can change a mark", name)
 				}
 			}
 		}
 	}
-	visit(reflect.TypeFor[setting]())
+	visit(reflect.TypeFor[sceneInputs]())
 	visit(reflect.TypeFor[engine.Attempt]())
 }
 

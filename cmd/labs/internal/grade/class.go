@@ -30,11 +30,11 @@ type Options struct {
 	Found *submission.Found
 	// Config says how to run a lab on a target.
 	Config func(*labs.Lab, labs.Target) engine.Config
-	// Cache, if set, spares the replay of scenes that have been graded before.
+	// Cache, if set, supplies the marks of scenes that have been graded before.
 	Cache *Cache
 	// Jobs is how many scenes are replayed at once.
 	Jobs int
-	// Done, if set, is told as each submission is finished, from its goroutine.
+	// Done, if set, is called as each submission is finished, from its goroutine.
 	Done func(done, total int)
 }
 
@@ -44,19 +44,19 @@ type grader struct {
 	slots    chan struct{}
 	named    namedPaths
 
-	mu      sync.Mutex
-	benches map[benchKey]*bench
+	mu        sync.Mutex
+	replayers map[replayerKey]*replayer
 }
 
-// Class grades each file into the spool. What is wrong with one file or one
-// backend goes in a result; an error is what would be wrong for all of them.
+// Class grades each file into the spool. A problem with one file or one backend
+// goes in that file's result. Only one that affects every file is returned as an error.
 func Class(ctx context.Context, files []string, o Options, into *Spool) error {
 	o.Jobs = max(o.Jobs, 1)
-	g := &grader{Options: o, minScore: into.Summary().MinScore, slots: make(chan struct{}, o.Jobs), named: newNamedPaths(o.Named), benches: map[benchKey]*bench{}}
+	g := &grader{Options: o, minScore: into.Summary().MinScore, slots: make(chan struct{}, o.Jobs), named: newNamedPaths(o.Named), replayers: map[replayerKey]*replayer{}}
 	defer func() {
-		for _, b := range g.benches {
-			if b.runner != nil {
-				_ = b.runner.Close() // The marks stand, however a server stops.
+		for _, rp := range g.replayers {
+			if rp.runner != nil {
+				_ = rp.runner.Close() // A server that fails to stop does not affect the marks.
 			}
 		}
 	}()
@@ -94,14 +94,14 @@ func (g *grader) grade(ctx context.Context, file string) (Result, error) {
 		result.Outcome, result.Problem = Invalid, err.Error()
 		return result, nil //nolint:nilerr // A bad file is a result, and the class goes on.
 	}
-	played := result.sit(lab.For(sub.Target), sub)
+	played := result.selectScenes(lab.For(sub.Target), sub)
 	result.Lab, result.Backend, result.Tool = lab.ID, sub.Backend, sub.Tool
 	result.Digest, result.Origin = sub.Digest(), sub.Origin()
 	result.Witnessed, result.Partners = hosting.Witnessed, hosting.Partners
 
-	b := g.bench(ctx, lab, sub.Target)
-	if err = b.err; err == nil {
-		err = g.replay(ctx, b, played, sub, &result)
+	rp := g.replayer(ctx, lab, sub.Target)
+	if err = rp.err; err == nil {
+		err = g.replay(ctx, rp, played, sub, &result)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -159,34 +159,34 @@ func (g *grader) choose(sub submission.Submission) (*labs.Lab, error) {
 
 // replay fills in the result's Scenes, Differs and Seconds. The seconds leave
 // out the waits for a free job.
-func (g *grader) replay(ctx context.Context, b *bench, lab *labs.Lab, sub submission.Submission, result *Result) error {
+func (g *grader) replay(ctx context.Context, rp *replayer, lab *labs.Lab, sub submission.Submission, result *Result) error {
 	differs := make([]*Difference, len(lab.Scenes))
 	marks := make([]timedScene, len(lab.Scenes))
 	attempts := map[int]engine.Attempt{} // those to replay, by the scene's place
 	for i, spec := range lab.Scenes {
-		marks[i].Scene = unattempted(spec, b.lesson)
+		marks[i].Scene = unattempted(spec, rp.lesson)
 		at := slices.IndexFunc(sub.Scenes, func(a engine.Attempt) bool { return a.Scene == spec.ID })
 		if at < 0 || !submission.Attempted(sub.Scenes[at]) {
 			continue
 		}
-		if kept, ok := b.cached.get(sub.Scenes[at]); ok {
+		if kept, ok := rp.cached.get(sub.Scenes[at]); ok {
 			marks[i] = kept
 		} else {
 			attempts[i] = sub.Scenes[at]
 		}
 	}
 	var runner *engine.Runner
-	if len(attempts) == 0 && b.cached != nil {
-		result.ToolVersion = b.cached.toolVersion
+	if len(attempts) == 0 && rp.cached != nil {
+		result.ToolVersion = rp.cached.toolVersion
 	} else {
 		var err error
-		if runner, err = b.open(); err != nil {
+		if runner, err = rp.open(); err != nil {
 			return err
 		}
 		result.ToolVersion = runner.ToolVersion()
 	}
 	result.Sandbox = SandboxNone
-	if b.config.Sandbox {
+	if rp.config.Sandbox {
 		result.Sandbox = SandboxBubblewrap
 	}
 
@@ -200,8 +200,8 @@ func (g *grader) replay(ctx context.Context, b *bench, lab *labs.Lab, sub submis
 			g.slots <- struct{}{}
 			defer func() { <-g.slots }()
 			if !runner.Isolated() {
-				b.turn.Lock()
-				defer b.turn.Unlock()
+				rp.serial.Lock()
+				defer rp.serial.Unlock()
 			}
 			if err := ctx.Err(); err != nil {
 				return err
@@ -216,7 +216,7 @@ func (g *grader) replay(ctx context.Context, b *bench, lab *labs.Lab, sub submis
 				return fmt.Errorf("scene %s: %w", spec.ID, err)
 			}
 			marks[i].Scene.mark(spec, replay, !lab.Unchanged(spec.ID, attempt.Version, attempt.Edition))
-			b.cached.put(attempt, replay, marks[i], runner.ToolVersion())
+			rp.cached.put(attempt, replay, marks[i], runner.ToolVersion())
 			return nil
 		})
 	}

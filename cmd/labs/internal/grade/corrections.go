@@ -66,18 +66,18 @@ func ReadCorrections(r io.Reader) ([]Correction, error) {
 		first, repeated := earlier[key]
 		switch c.Line = row.Line; {
 		case err != nil:
-			return nil, c.fault(err)
+			return nil, c.rowError(err)
 		case repeated && first.Points != c.Points:
-			return nil, c.fault(conflict(first))
+			return nil, c.rowError(conflict(first))
 		case len(all) == maxCorrections:
-			return nil, c.fault(fmt.Errorf("a file can have %d corrections; apply the rest with --merge", maxCorrections))
+			return nil, c.rowError(fmt.Errorf("a file can have %d corrections; apply the rest with --merge", maxCorrections))
 		}
 		all, earlier[key] = append(all, c), c
 	}
 	return all, nil
 }
 
-func (c Correction) fault(err error) RowError { return RowError{Line: c.Line, Err: err} }
+func (c Correction) rowError(err error) RowError { return RowError{Line: c.Line, Err: err} }
 
 func conflict(other Correction) error {
 	return fmt.Errorf("line %d gives the same step other points; keep one of the two", other.Line)

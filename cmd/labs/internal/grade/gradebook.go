@@ -64,7 +64,7 @@ type Mark struct {
 	// Pending says why there is no mark yet: some work that may be better than
 	// Best could not be checked, or may be someone else's.
 	Pending string
-	// Score is Best's. With no Best it is nothing out of the lab's Points.
+	// Score is Best's. With no Best it is 0 out of the lab's Points.
 	Score
 }
 
@@ -142,6 +142,7 @@ func (b *Gradebook) add(p *Person, h HandIn) {
 	}
 }
 
+// decide picks the best hand-in, and says why the mark must wait if other work could beat it.
 func (m *Mark) decide(lab Lab, invalid, unsure []HandIn) {
 	m.Score = Score{0, lab.Points}
 	for i, h := range m.HandIns {

@@ -20,9 +20,9 @@ func newNamedPaths(paths []string) namedPaths {
 	return named
 }
 
-// inClass splits a file's path into its class's folder and the rest. It believes
-// only a class's folder that was named, or in which something was. One that merely
-// turns up in a search may be a learner's own.
+// inClass splits a file's path into its class's folder and the rest. ok is set only
+// if the instructor named that folder, the lab's folder in it, or the file. A class's
+// folder that merely turns up in a search may have been handed in by a learner.
 func (named namedPaths) inClass(file string) (dir, name string, ok bool) {
 	abs, _ := filepath.Abs(file)
 	lab := filepath.Dir(abs)
@@ -30,7 +30,7 @@ func (named namedPaths) inClass(file string) (dir, name string, ok bool) {
 	return dir, filepath.Join(filepath.Base(lab), filepath.Base(abs)), named[abs] || named[lab] || named[dir]
 }
 
-// person returns the roster's key for whoever's own link a file came by, or "".
+// person returns the roster's key of the person whose own link was used to hand a file in, or "".
 func (named namedPaths) person(file string) string {
 	if dir, name, ok := named.inClass(file); ok {
 		return board.PersonOf(dir, name)

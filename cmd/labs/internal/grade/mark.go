@@ -14,7 +14,7 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// unattempted returns a scene's mark before anything is proved.
+// unattempted returns the mark of a scene that has not been replayed: no points for any step.
 func unattempted(spec labs.Scene, lesson *content.Lesson) Scene {
 	scene := Scene{ID: spec.ID, Title: lesson.Scene(spec.ID).Title, Max: spec.Points()}
 	for _, step := range spec.Steps {
@@ -26,7 +26,7 @@ func unattempted(spec labs.Scene, lesson *content.Lesson) Scene {
 	return scene
 }
 
-// mark fills in what a replay proved.
+// mark fills in the scene's steps and evidence from a replay.
 func (s *Scene) mark(spec labs.Scene, replay engine.Replay, changed bool) {
 	s.Attempted, s.Changed, s.Diverged = true, changed, replay.Diverged
 	s.Timeline, s.Transcripts = replay.Timeline, replay.Transcripts
@@ -48,6 +48,7 @@ func (s *Scene) mark(spec labs.Scene, replay engine.Replay, changed bool) {
 	}
 }
 
+// losses says why the step at an index earned nothing.
 func (s *Scene) losses(spec labs.Step, scene engine.Status, index int) []Loss {
 	var all []Loss
 	status := scene.Steps[index]
@@ -93,7 +94,7 @@ func (s *Scene) losses(spec labs.Step, scene engine.Status, index int) []Loss {
 	return all
 }
 
-// ending says how the scene stood when the replay stopped.
+// ending describes the last command and the lock when the replay stopped.
 func ending(scene engine.Status) string {
 	command := "none"
 	for _, c := range scene.Commands {

@@ -15,11 +15,11 @@ import (
 // nobody, given as the person, leaves work out of the gradebook.
 const nobody = "nobody"
 
-// Owner is an instructor's word on whose some work is.
+// Owner is one --assign: the instructor says whose some work is.
 type Owner struct {
 	// Work is a file's path in the reports, its name alone, or the name that the learner typed.
 	Work string
-	// people has a place in the roster, or is empty for nobody.
+	// people holds one index into the roster, or is empty for nobody.
 	people []int
 }
 
@@ -67,7 +67,7 @@ func (s *Spool) SetRoster(r *roster.Roster, owners []Owner) (unused []error) {
 			}
 		}
 	}
-	// What is said of one file counts for more than what is said of a name.
+	// An owner given for a file overrides one given for a typed name.
 	maps.Copy(byName, s.owners)
 	s.owners = byName
 	return unused
@@ -102,7 +102,7 @@ func matchByName(work []entry) ([]roster.Person, []roster.Match) {
 	var people []roster.Person
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		group := byName[name]
-		ids := tellApart(work, group)
+		ids := namesakeIDs(work, group)
 		distinct := slices.DeleteFunc(slices.Compact(slices.Sorted(maps.Values(ids))), func(id string) bool { return id == "" })
 		if len(distinct) < 2 {
 			distinct, ids = []string{""}, nil
@@ -127,9 +127,9 @@ func matchByName(work []entry) ([]roster.Person, []roster.Match) {
 // boardFile finds the learner's ID in the name that a class's board gives a file.
 var boardFile = regexp.MustCompile(`-([0-9a-f]{16})\.[^/]*json$`)
 
-// tellApart returns an ID for each piece of work in a group that has one. It
+// namesakeIDs returns an ID for each piece of work in a group that has one. It
 // uses the first kind of ID that shows the group to be several people's.
-func tellApart(work []entry, group []int) map[int]string {
+func namesakeIDs(work []entry, group []int) map[int]string {
 	labelled := func(platform roster.Platform) func(entry) string {
 		return func(e entry) string {
 			labels := roster.Labels(e.File)

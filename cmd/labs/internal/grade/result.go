@@ -13,7 +13,7 @@ type Outcome string
 const (
 	Passed Outcome = "passed"
 	Failed Outcome = "failed"
-	// Outdated means that the pass hangs on scenes that have changed since
+	// Outdated means that passing depends on scenes that have changed since
 	// they were played.
 	Outdated Outcome = "outdated"
 	// Invalid means that the file is not a submission that can be replayed.
@@ -25,7 +25,7 @@ const (
 // Flag marks something for the instructor to look at.
 type Flag string
 
-// A result has each flag that one of its scenes has.
+// The flags that a result can have.
 const (
 	// Diverged means that the replay could not follow the attempt to its end.
 	Diverged Flag = "diverged"
@@ -105,8 +105,8 @@ type Result struct {
 	Scenes []Scene `json:"scenes,omitempty"`
 }
 
-// Percent is the share of the whole lab that was proved. Excluded scenes count
-// in the whole, or claiming that a scene had changed would raise it.
+// Percent is the share of the lab's points that was earned. Excluded steps count in
+// the total. Otherwise a learner could raise it by claiming that a scene had changed.
 func (r Result) Percent() float64 {
 	if r.Max+r.Excluded == 0 {
 		return 0

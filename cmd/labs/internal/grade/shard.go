@@ -24,7 +24,7 @@ func ParseShard(text string) (Shard, error) {
 
 func (s Shard) valid() bool { return s.Index >= 1 && s.Index <= s.Count && s.Count <= maxShards }
 
-// Pick deals the sorted files out in turn, and returns this shard's.
+// Pick returns this shard's files: every Count-th one, in sorted order.
 func (s Shard) Pick(files []string) []string {
 	if s.Count == 0 {
 		return files

@@ -8,10 +8,10 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-// sit returns the lab with only the scenes that a submission is marked on, and
+// selectScenes returns the lab with only the scenes that a submission is marked on, and
 // notes in the result why any others are missing.
-func (r *Result) sit(lab *labs.Lab, sub submission.Submission) *labs.Lab {
-	// Only a scene that some machine could lack can be said to be left out.
+func (r *Result) selectScenes(lab *labs.Lab, sub submission.Submission) *labs.Lab {
+	// Accept the claim that a scene was left out only if it needs something that a machine may lack.
 	for _, scene := range lab.Scenes {
 		if slices.Contains(sub.LeftOut, scene.ID) && engine.Optional(scene, sub.Target) {
 			r.LeftOut = append(r.LeftOut, scene.ID)

@@ -30,6 +30,7 @@ type Spool struct {
 	labs    []Lab
 }
 
+// entry says where a result is in the file, and holds what is needed without reading it.
 type entry struct {
 	HandIn
 	offset int64

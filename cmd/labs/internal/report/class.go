@@ -31,7 +31,7 @@ type class struct {
 	err error
 }
 
-// lab holds every step that any result has, since backends differ in theirs.
+// lab has a column for every step in any of its results, since steps differ between backends.
 type lab struct {
 	ID      string
 	Columns []*column
@@ -44,7 +44,8 @@ type column struct {
 	Reached, Missed int
 }
 
-func survey(spool *grade.Spool) *class {
+// summarize makes the first pass over the results.
+func summarize(spool *grade.Spool) *class {
 	c := &class{Summary: spool.Summary(), spool: spool, flagged: map[grade.Flag]bool{}}
 	for r := range c.Results() {
 		if r.Sandbox != "" && !slices.Contains(c.sandboxes, r.Sandbox) {
@@ -82,7 +83,7 @@ func (c *class) Results() iter.Seq[result] {
 				return
 			}
 			clean(&r)
-			if number++; !yield(result{Result: r, Number: number, amongLabs: len(c.Labs) > 1}) {
+			if number++; !yield(result{Result: r, Number: number, severalLabs: len(c.Labs) > 1}) {
 				return
 			}
 		}

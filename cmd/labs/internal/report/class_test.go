@@ -157,7 +157,7 @@ func TestMostMissedCountsOnlyThoseWhoReachedAStep(t *testing.T) {
 	lose(&early, 0, 1, grade.Loss{Kind: "unreached"})
 	lose(&early, 1, 0, grade.Loss{Kind: "unattempted"})
 	lose(&late, 0, 1, grade.Loss{Kind: "question"})
-	c := survey(spoolOf(t, grade.Shard{}, early, late, partial(), outdated(), unchecked()))
+	c := summarize(spoolOf(t, grade.Shard{}, early, late, partial(), outdated(), unchecked()))
 	missed := c.Missed()
 	if len(missed) != 2 {
 		t.Fatalf("%d steps were missed, want 2", len(missed))
@@ -177,7 +177,7 @@ func TestColumnsOfAllBackendsStayInTheirScenes(t *testing.T) {
 	other.Scenes[0].Steps[1].ID = "lease"
 	other.Scenes = []grade.Scene{other.Scenes[0], {ID: "extra", Steps: []grade.Step{{ID: "only"}}}, other.Scenes[1]}
 	var paths []string
-	for _, c := range survey(spoolOf(t, grade.Shard{}, perfect("a", "A"), other)).columns() {
+	for _, c := range summarize(spoolOf(t, grade.Shard{}, perfect("a", "A"), other)).columns() {
 		paths = append(paths, c.Scene+"/"+c.Step)
 	}
 	if got, want := strings.Join(paths, " "), "meet/hold meet/lease meet/collide extra/only crash/kill"; got != want {

@@ -39,7 +39,7 @@ func withCode(text string, escape func(string) string) string {
 }
 
 // clean makes all of a result's text printable, and blames a broken rule on one
-// step. Markup is each format's concern.
+// step. Each format does its own escaping.
 func clean(r *grade.Result) {
 	apply := func(f func(string) string, texts ...*string) {
 		for _, text := range texts {

@@ -53,17 +53,17 @@ func PlanExport(r *roster.Roster, labs []grade.Lab, columns []string, outOf floa
 			return nil, err
 		}
 	}
-	// An export of one assignment is for these labs, unless it has been marked
-	// already. In Moodle's gradebook, it may be the course's total.
+	// If nothing matched, a lone assignment takes the total. That is not so if Canvas
+	// has marks in it already, or in Moodle's gradebook, where it may be the course's total.
 	if len(e.targets) == 0 && len(all) == 1 && (r.IsWorksheet() || r.Platform == roster.Canvas && unmarked(r, all[0])) {
 		if len(labs) > 1 && slices.ContainsFunc(labs, func(lab grade.Lab) bool { return !lab.Named }) {
-			return nil, fmt.Errorf("work was handed in for %s; say which count towards %q with --lab, or --column LAB=HEADING", some(e.unplaced), all[0].Heading)
+			return nil, fmt.Errorf("work was handed in for %s; say which count towards %q with --lab, or --column LAB=HEADING", listNames(e.unplaced), all[0].Heading)
 		}
 		e.put(all[0], e.unplaced...)
 		e.unplaced = nil
 	}
 	if len(e.targets) == 0 {
-		return nil, fmt.Errorf("no column is named after %s; add --column LAB=HEADING, or --column HEADING for the total. The export has %s", cmp.Or(some(e.unplaced), "a lab that was handed in"), headings(all))
+		return nil, fmt.Errorf("no column is named after %s; add --column LAB=HEADING, or --column HEADING for the total. The export has %s", cmp.Or(listNames(e.unplaced), "a lab that was handed in"), headings(all))
 	}
 	for i := range e.targets {
 		if err := e.targets[i].scale(r, outOf); err != nil {
@@ -73,6 +73,7 @@ func PlanExport(r *roster.Roster, labs []grade.Lab, columns []string, outOf floa
 	return e, nil
 }
 
+// choose applies one --column.
 func (e *Export) choose(choice string, all []roster.Assignment, labs []grade.Lab) error {
 	var ids []string
 	for _, lab := range labs {
@@ -89,7 +90,7 @@ func (e *Export) choose(choice string, all []roster.Assignment, labs []grade.Lab
 	}
 	switch {
 	case len(found) == 0 && hasLab:
-		return fmt.Errorf("the lab %.40q is not being graded; choose from %s", id, some(ids))
+		return fmt.Errorf("the lab %.40q is not being graded; choose from %s", id, listNames(ids))
 	case len(found) == 0:
 		return fmt.Errorf("the export has no such column; choose from %s", headings(all))
 	case len(found) > 1:
@@ -99,7 +100,7 @@ func (e *Export) choose(choice string, all []roster.Assignment, labs []grade.Lab
 	return nil
 }
 
-// find gives a lab that has no column yet the one that is named after it.
+// find looks for the column that is named after a lab, unless --column has placed it.
 func (e *Export) find(lab grade.Lab, r *roster.Roster) error {
 	if slices.ContainsFunc(e.targets, func(t target) bool { return slices.Contains(t.labs, lab.ID) }) {
 		return nil
@@ -115,7 +116,7 @@ func (e *Export) find(lab grade.Lab, r *roster.Roster) error {
 		return fmt.Errorf("%q has marks already, and may not be for %s; choose with --column %s=HEADING", found[0].Heading, lab.ID, lab.ID)
 	}
 	if i := e.index(found[0]); i >= 0 {
-		return fmt.Errorf("%q could be for %s or %s; give each its column with --column LAB=HEADING", found[0].Heading, some(e.targets[i].labs), lab.ID)
+		return fmt.Errorf("%q could be for %s or %s; give each its column with --column LAB=HEADING", found[0].Heading, listNames(e.targets[i].labs), lab.ID)
 	}
 	e.put(found[0], lab.ID)
 	return nil
@@ -137,6 +138,7 @@ func (e *Export) put(a roster.Assignment, labs ...string) {
 	}
 }
 
+// scale decides what the column is out of, from the export or from --out-of.
 func (t *target) scale(r *roster.Roster, outOf float64) error {
 	points, isNumber := roster.Number(t.Points)
 	switch {
@@ -172,5 +174,5 @@ func headings(all []roster.Assignment) string {
 	for _, a := range all {
 		quoted = append(quoted, strconv.Quote(a.Heading))
 	}
-	return some(quoted)
+	return listNames(quoted)
 }

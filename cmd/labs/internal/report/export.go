@@ -19,20 +19,20 @@ import (
 const maxListed = 10
 
 // Write fills in the export, and returns lines that say what was filled in and what was not.
-func (e *Export) Write(w io.Writer, book *grade.Gradebook) (account []string, _ error) {
+func (e *Export) Write(w io.Writer, book *grade.Gradebook) (messages []string, _ error) {
 	var entries []roster.Entry
 	for _, t := range e.targets {
 		filled, lines := t.fill(book)
-		entries, account = append(entries, filled...), append(account, lines...)
+		entries, messages = append(entries, filled...), append(messages, lines...)
 	}
 	for _, id := range e.unplaced {
-		account = append(account, fmt.Sprintf("No column is called %s, so its marks are left out. To choose one, add --column %s=HEADING.", id, id))
+		messages = append(messages, fmt.Sprintf("No column is called %s, so its marks are left out. To choose one, add --column %s=HEADING.", id, id))
 	}
-	return account, book.Roster.Fill(w, entries)
+	return messages, book.Roster.Fill(w, entries)
 }
 
-func (t target) fill(book *grade.Gradebook) (entries []roster.Entry, account []string) {
-	// remarks holds the people of whom each thing is to be said.
+func (t target) fill(book *grade.Gradebook) (entries []roster.Entry, messages []string) {
+	// remarks lists the people that each remark applies to.
 	remarks := map[string][]string{}
 	for i, p := range book.People {
 		part := grade.Person{}
@@ -56,24 +56,24 @@ func (t target) fill(book *grade.Gradebook) (entries []roster.Entry, account []s
 			if n, isNumber := roster.Number(old); old != "" && old != "-" && (!isNumber || n != mark) {
 				remark = "an earlier mark was replaced"
 			}
-			entries = append(entries, roster.Entry{Person: i, Assignment: t.Assignment, Mark: t.spell(mark)})
+			entries = append(entries, roster.Entry{Person: i, Assignment: t.Assignment, Mark: t.formatMark(mark)})
 		}
 		if remark != "" {
 			remarks[remark] = append(remarks[remark], p.String())
 		}
 	}
-	account = []string{fmt.Sprintf("%q has %s for %s, out of %g.", t.Heading, text.Plural(len(entries), "mark"), strings.Join(t.labs, " + "), t.outOf)}
+	messages = []string{fmt.Sprintf("%q has %s for %s, out of %g.", t.Heading, text.Plural(len(entries), "mark"), strings.Join(t.labs, " + "), t.outOf)}
 	if t.assumed {
-		account = append(account, "  The export does not say what it is out of. If that is wrong, give --out-of.")
+		messages = append(messages, "  The export does not say what it is out of. If that is wrong, give --out-of.")
 	}
 	for _, remark := range slices.Sorted(maps.Keys(remarks)) {
-		account = append(account, "  "+remark+": "+some(remarks[remark]))
+		messages = append(messages, "  "+remark+": "+listNames(remarks[remark]))
 	}
-	return entries, account
+	return entries, messages
 }
 
-// spell writes a mark with a decimal comma if the export has them.
-func (t target) spell(mark float64) string {
+// formatMark writes a mark with a decimal comma if the export has them.
+func (t target) formatMark(mark float64) string {
 	number := strconv.FormatFloat(mark, 'f', -1, 64)
 	if strings.LastIndex(t.Points, ",") > strings.LastIndex(t.Points, ".") {
 		return strings.Replace(number, ".", ",", 1)
@@ -81,7 +81,8 @@ func (t target) spell(mark float64) string {
 	return number
 }
 
-func some(names []string) string {
+// listNames joins names with commas, and counts those past maxListed.
+func listNames(names []string) string {
 	if more := len(names) - maxListed; more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), more)
 	}

@@ -83,7 +83,7 @@ func (l *labFeedback) fill(r result, handIns int) {
 
 func sceneFeedbackFor(scene grade.Scene, differs []grade.Difference) sceneFeedback {
 	f := sceneFeedback{Title: cmp.Or(scene.Title, scene.ID), Score: fmt.Sprintf("%d/%d", scene.Points, scene.Max)}
-	if untried(scene) {
+	if notAttempted(scene) {
 		f.Score += ", not attempted"
 		return f
 	}

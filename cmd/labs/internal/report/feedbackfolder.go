@@ -21,7 +21,8 @@ import (
 
 const (
 	// A page's last line is its seal: sealStart, then a digest of its name and all
-	// that comes before. So the folder needs no list, which would name everyone.
+	// that comes before. It lets a later run recognise its own pages with no index
+	// file, which would name everyone in a folder that is handed out.
 	sealStart = "<!-- labs feedback 1 "
 	// maxSlug is in bytes, and keeps a file's name well under the 255 that file systems allow.
 	maxSlug = 80
@@ -29,7 +30,8 @@ const (
 	maxPage = 64 << 20
 )
 
-// CheckFeedback returns an error if WriteFeedback would refuse a folder, whoever is in the class.
+// CheckFeedback returns an error if WriteFeedback would refuse a folder for any class, so
+// that this is known before the replays begin.
 func CheckFeedback(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("cannot make the folder %s: %w; give feedback= a folder that you can write to", dir, cmp.Or(errors.Unwrap(err), err))
@@ -60,7 +62,7 @@ func WriteFeedback(dir string, results *grade.Spool) (int, error) {
 			return 0, fmt.Errorf("%s is not a page that labs wrote; move it, or choose another folder", filepath.Join(dir, name))
 		}
 	}
-	// All go first, so that a run that stops half way leaves no old page among the new.
+	// Remove all the old pages first, so that a run that stops half way leaves none among the new.
 	for name := range earlier {
 		if err := os.Remove(filepath.Join(dir, name)); err != nil {
 			return 0, err

@@ -42,7 +42,7 @@ func parsePages() (*template.Template, error) {
 		"prose":  func(s string) template.HTML { return template.HTML(withCode(s, template.HTMLEscapeString)) },
 		"add":    func(a, b int) int { return a + b },
 		"plural": text.Plural, "line": line, "file": fileName, "tip": tip,
-		"lost": lost, "reached": reached, "anchor": anchor, "ordered": ordered, "remarks": freeRemarks,
+		"lost": lost, "reached": reached, "anchor": anchor, "ordered": ordered, "remarks": costFreeRemarks,
 	}).ParseFS(templates, "*.html")
 }
 

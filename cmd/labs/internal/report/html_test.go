@@ -51,7 +51,7 @@ func TestStepsThatNobodyReachedAreNotMissed(t *testing.T) {
 	lose(&broke, 0, 0, grade.Loss{Kind: "rule", ID: "keep"})
 	lose(&broke, 0, 1, grade.Loss{Kind: "rule", ID: "keep"})
 	lose(&stopped, 1, 0, grade.Loss{Kind: "check", Untried: true})
-	if missed := survey(spoolOf(t, grade.Shard{}, broke, stopped)).Missed(); len(missed) != 1 || missed[0].Step != "hold" {
+	if missed := summarize(spoolOf(t, grade.Shard{}, broke, stopped)).Missed(); len(missed) != 1 || missed[0].Step != "hold" {
 		t.Errorf("%d steps were missed, want only hold", len(missed))
 	}
 	holds(t, pageText(render(t, "html", broke, stopped)), "A 2/5 (40%) ✗ · 2", "B 3/5 (60%) 1 2 ○", "Run into it 0/2, not reached")

@@ -17,13 +17,13 @@ type classPage struct {
 	People []personRow
 	Absent int
 
-	// briefs are in order of person, and then of lab. Those that are nobody's come last.
-	briefs []*brief
-	byFile map[string]*brief
+	// refs are in order of person, and then of lab. Those that are nobody's come last.
+	refs   []*resultRef
+	byFile map[string]*resultRef
 }
 
-// brief is enough of a result to link to it, and to load it again.
-type brief struct {
+// resultRef is enough of a result to link to it, and to load it again.
+type resultRef struct {
 	file, lab string
 	number    int
 	twins     []string
@@ -52,14 +52,14 @@ type markCell struct {
 }
 
 func newClassPage(c *class) (*classPage, error) {
-	p := &classPage{class: c, Book: c.spool.Gradebook(), byFile: map[string]*brief{}}
-	var all []*brief
+	p := &classPage{class: c, Book: c.spool.Gradebook(), byFile: map[string]*resultRef{}}
+	var all []*resultRef
 	for r, err := range c.spool.All() {
 		if err != nil {
 			return nil, err
 		}
-		h := &brief{file: r.File, lab: line(r.Lab), number: len(all) + 1, twins: r.Twins, noted: len(result{Result: r}.Notes()) > 0, detail: fileName(r.File)}
-		all, p.byFile[r.File] = append(all, h), h
+		ref := &resultRef{file: r.File, lab: line(r.Lab), number: len(all) + 1, twins: r.Twins, noted: len(result{Result: r}.Notes()) > 0, detail: fileName(r.File)}
+		all, p.byFile[r.File] = append(all, ref), ref
 	}
 	called := map[string]int{}
 	for _, person := range p.Book.People {
@@ -76,29 +76,29 @@ func newClassPage(c *class) (*classPage, error) {
 		p.addWork(&row, person)
 		p.People = append(p.People, row)
 	}
-	p.briefs = append(p.briefs, slices.DeleteFunc(all, func(h *brief) bool { return h.owner != "" })...)
+	p.refs = append(p.refs, slices.DeleteFunc(all, func(ref *resultRef) bool { return ref.owner != "" })...)
 	slices.SortStableFunc(c.Labs, func(a, b *lab) int { return cmp.Compare(p.labIndex(a.ID), p.labIndex(b.ID)) })
 	return p, nil
 }
 
 func (p *classPage) addWork(row *personRow, person *grade.Person) {
-	claim := func(work grade.HandIn, several bool) *brief {
-		h := p.byFile[work.File]
-		if h.owner = row.Name; !several {
-			h.detail = row.Detail
+	addRef := func(work grade.HandIn, several bool) *resultRef {
+		ref := p.byFile[work.File]
+		if ref.owner = row.Name; !several {
+			ref.detail = row.Detail
 		} else if row.Detail != "" {
-			h.detail = row.Detail + ", " + h.detail
+			ref.detail = row.Detail + ", " + ref.detail
 		}
-		p.briefs = append(p.briefs, h)
-		return h
+		p.refs = append(p.refs, ref)
+		return ref
 	}
 	for _, mark := range person.Marks {
 		cell := describeMark(mark)
 		for _, work := range mark.HandIns {
-			h := claim(work, len(mark.HandIns) > 1)
-			h.beaten = work.Marked() && work.File != mark.Best.File
+			ref := addRef(work, len(mark.HandIns) > 1)
+			ref.beaten = work.Marked() && work.File != mark.Best.File
 			if !work.Marked() {
-				cell.Number = h.number
+				cell.Number = ref.number
 			}
 		}
 		if mark.Final() {
@@ -107,7 +107,7 @@ func (p *classPage) addWork(row *personRow, person *grade.Person) {
 		row.Marks = append(row.Marks, cell)
 	}
 	for _, work := range person.Invalid {
-		row.Invalid = append(row.Invalid, claim(work, true).number)
+		row.Invalid = append(row.Invalid, addRef(work, true).number)
 	}
 }
 
@@ -154,7 +154,7 @@ func (p *classPage) LabTitle(id string) string {
 // NumberOf returns the number of a file's result.
 func (p *classPage) NumberOf(file string) int { return p.byFile[file].number }
 
-// pageEntry is a result with whose it is.
+// pageEntry is a result and its owner.
 type pageEntry struct {
 	result
 	Owner, Detail string
@@ -162,32 +162,34 @@ type pageEntry struct {
 }
 
 // Entries yields every result.
-func (p *classPage) Entries() iter.Seq[pageEntry] { return p.load(func(*brief) bool { return true }) }
+func (p *classPage) Entries() iter.Seq[pageEntry] {
+	return p.load(func(*resultRef) bool { return true })
+}
 
 // EntriesIn yields the results of one lab.
 func (p *classPage) EntriesIn(lab string) iter.Seq[pageEntry] {
-	return p.load(func(h *brief) bool { return h.lab == lab })
+	return p.load(func(ref *resultRef) bool { return ref.lab == lab })
 }
 
 // NotedEntries yields the results that have notes.
 func (p *classPage) NotedEntries() iter.Seq[pageEntry] {
-	return p.load(func(h *brief) bool { return h.noted })
+	return p.load(func(ref *resultRef) bool { return ref.noted })
 }
 
-func (p *classPage) load(wanted func(*brief) bool) iter.Seq[pageEntry] {
+func (p *classPage) load(wanted func(*resultRef) bool) iter.Seq[pageEntry] {
 	return func(yield func(pageEntry) bool) {
-		for _, h := range p.briefs {
-			if !wanted(h) {
+		for _, ref := range p.refs {
+			if !wanted(ref) {
 				continue
 			}
-			r, err := p.spool.Result(h.file)
+			r, err := p.spool.Result(ref.file)
 			if err != nil {
 				p.err = err
 				return
 			}
-			r.Twins = slices.Clone(h.twins)
+			r.Twins = slices.Clone(ref.twins)
 			clean(&r)
-			e := pageEntry{result{Result: r, Number: h.number}, h.owner, h.detail, h.beaten}
+			e := pageEntry{result{Result: r, Number: ref.number}, ref.owner, ref.detail, ref.beaten}
 			if e.Owner = cmp.Or(e.Owner, e.Name()); e.Detail == e.Owner {
 				e.Detail = ""
 			}

@@ -123,7 +123,7 @@ func ReadJSON(r io.Reader, into *grade.Spool) error {
 	return into.AddPart(*summary)
 }
 
-// reader renews its limit for each value.
+// reader decodes a report one value at a time, with a limit on the size of each.
 type reader struct {
 	decoder *json.Decoder
 	limit   *io.LimitedReader

@@ -43,7 +43,7 @@ type junitReason struct {
 	Text    string `xml:",chardata"`
 }
 
-func because(text string) *junitReason { return &junitReason{line(text), text} }
+func junitReasonOf(text string) *junitReason { return &junitReason{line(text), text} }
 
 func writeJUnit(w *bufio.Writer, c *class) error {
 	fmt.Fprintf(w, "%s<testsuites name=\"labs\" time=\"%.3f\">\n", xml.Header, c.Seconds)
@@ -74,10 +74,10 @@ func suiteOf(r result) junitSuite {
 	switch r.Outcome {
 	case grade.Unchecked:
 		suite.Errors++
-		add("replay", junitCase{Error: because("could not check: " + r.Problem)})
+		add("replay", junitCase{Error: junitReasonOf("could not check: " + r.Problem)})
 	case grade.Invalid:
 		suite.Failures++
-		add("submission", junitCase{Failure: because("invalid file: " + r.Problem)})
+		add("submission", junitCase{Failure: junitReasonOf("invalid file: " + r.Problem)})
 	default:
 	}
 	for _, scene := range r.Scenes {
@@ -85,7 +85,7 @@ func suiteOf(r result) junitSuite {
 			var test junitCase
 			if !scene.Marks(step) {
 				suite.Skipped++
-				test.Skipped = because(changedScene)
+				test.Skipped = junitReasonOf(changedScene)
 			} else if lost(scene, step) {
 				suite.Failures++
 				why := reasons(step)
@@ -93,7 +93,7 @@ func suiteOf(r result) junitSuite {
 				if i := slices.IndexFunc(r.Differs, func(d grade.Difference) bool { return d.Scene == scene.ID }); i >= 0 {
 					why = append(why, r.difference(r.Differs[i]))
 				}
-				test.Failure = because(strings.Join(why, "\n"))
+				test.Failure = junitReasonOf(strings.Join(why, "\n"))
 			}
 			add(scene.ID+"/"+step.ID, test)
 		}

@@ -77,11 +77,11 @@ func writeMarkdown(w *bufio.Writer, c *class) error {
 func markdownLosses(r result) string {
 	var out strings.Builder
 	for _, scene := range r.Scenes {
-		if untried(scene) {
+		if notAttempted(scene) {
 			fmt.Fprintf(&out, "- −%d %s: not attempted\n", scene.Max, escape(scene.ID))
 			continue
 		}
-		for _, remark := range freeRemarks(scene) {
+		for _, remark := range costFreeRemarks(scene) {
 			fmt.Fprintf(&out, "- −0 %s\n", markdownProse(remark))
 		}
 		for _, step := range scene.Steps {

@@ -55,8 +55,8 @@ func (r result) additions() []string {
 	return []string{"Not marked, as the submission is from before they were added to the lab: " + strings.Join(r.Added, ", ") + "."}
 }
 
-// hosting says what a hosted class's records hold about the work. These are no
-// notes, since they give the instructor nothing to look into.
+// hosting says what a hosted class's records hold about the work. These are not
+// among the Notes, since they give the instructor nothing to look into.
 func (r result) hosting() []string {
 	var labels []string
 	if r.Witnessed {
@@ -78,9 +78,9 @@ func (r result) labelled(words string) string {
 	return strings.Join(append([]string{words}, r.hosting()...), ", ")
 }
 
-// freeRemarks has a line for each thing in a scene that cost no points: a
+// costFreeRemarks has a line for each thing in a scene that cost no points: a
 // question that took several tries, or a risky move.
-func freeRemarks(scene grade.Scene) []string {
+func costFreeRemarks(scene grade.Scene) []string {
 	var lines []string
 	for _, step := range scene.Steps {
 		for _, q := range step.Tries {

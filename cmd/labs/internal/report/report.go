@@ -39,7 +39,7 @@ func Write(w io.Writer, format string, results *grade.Spool) error {
 		if f.name != format {
 			continue
 		}
-		out, c := bufio.NewWriter(w), survey(results)
+		out, c := bufio.NewWriter(w), summarize(results)
 		if err := f.write(out, c); err != nil {
 			return err
 		}

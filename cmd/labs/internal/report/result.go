@@ -21,14 +21,14 @@ type result struct {
 	grade.Result
 	// Number is its place in the class, from 1.
 	Number int
-	// amongLabs is set if the class has work in other labs too.
-	amongLabs bool
+	// severalLabs is set if the class has work in other labs too.
+	severalLabs bool
 }
 
 // Name is the learner's, or the file's if it gives none.
 func (r result) Name() string { return cmp.Or(r.Learner, r.File) }
 
-// Who tells apart learners of the same name.
+// Who is the name with the file, which tells apart learners of the same name.
 func (r result) Who() string {
 	if r.Learner == "" {
 		return r.File
@@ -38,7 +38,7 @@ func (r result) Who() string {
 
 // entry is Who, with the lab if the class has several.
 func (r result) entry() string {
-	if r.amongLabs && r.Lab != "" {
+	if r.severalLabs && r.Lab != "" {
 		return r.Who() + " in " + r.Lab
 	}
 	return r.Who()

@@ -38,8 +38,8 @@ func reached(step grade.Step) bool {
 	return first.Kind != "unreached" && first.Kind != "unattempted" && !first.Untried
 }
 
-// untried reports whether a scene was not attempted, so that one line explains its loss.
-func untried(scene grade.Scene) bool {
+// notAttempted reports whether a scene was not attempted, so that one line explains its loss.
+func notAttempted(scene grade.Scene) bool {
 	return !scene.Attempted && !scene.Excluded && !slices.ContainsFunc(scene.Steps, func(s grade.Step) bool { return s.Adjusted != nil })
 }
 

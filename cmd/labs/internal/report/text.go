@@ -9,28 +9,31 @@ import (
 )
 
 func writeText(w *bufio.Writer, c *class) error {
-	// A CI log obeys a line that starts with "::", so each starts with words of
-	// ours. It obeys these two anywhere.
+	// CI runners take a line that starts with "::" for a command, so no line starts
+	// with a learner's text. They act on "##[" and "##vso[" anywhere, so those are broken up.
 	inert := strings.NewReplacer("##[", "## [", "##vso[", "## vso[")
 	say := func(indent, text string) {
 		fmt.Fprintln(w, indent+strings.ReplaceAll(inert.Replace(strings.TrimSpace(text)), "\n", "\n"+indent+"        | "))
 	}
 	for r := range c.Results() {
-		label := map[grade.Outcome]string{grade.Passed: "ok", grade.Failed: "FAIL"}[r.Outcome]
-		if r.Marked() {
-			say("", fmt.Sprintf("%-4s  %s  %s", label, r.entry(), r.labelled(r.Score())))
-		} else {
-			say("", fmt.Sprintf("%-4s  %s  %s", "?", r.entry(), r.labelled(r.Verdict()+", no mark")))
+		label, score := "?", r.Verdict()+", no mark"
+		switch r.Outcome {
+		case grade.Passed:
+			label, score = "ok", r.Score()
+		case grade.Failed:
+			label, score = "FAIL", r.Score()
+		default:
 		}
+		say("", fmt.Sprintf("%-4s  %s  %s", label, r.entry(), r.labelled(score)))
 		for _, note := range r.Notes() {
 			say("      ", "note: "+note)
 		}
 		for _, scene := range r.Scenes {
-			if untried(scene) {
+			if notAttempted(scene) {
 				say("      ", fmt.Sprintf("-%d %s: not attempted", scene.Max, scene.ID))
 				continue
 			}
-			for _, remark := range freeRemarks(scene) {
+			for _, remark := range costFreeRemarks(scene) {
 				say("      ", "-0 "+remark)
 			}
 			for _, step := range scene.Steps {

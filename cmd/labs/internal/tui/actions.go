@@ -29,13 +29,13 @@ func (m *model) ask(title, detail string, agree func()) {
 func (m *model) next() {
 	attempt := m.scene.Attempt
 	m.play.Next()
-	if m.follow(); m.scene != nil && m.scene.Attempt == attempt {
+	if m.refresh(); m.scene != nil && m.scene.Attempt == attempt {
 		m.focusWork()
 	}
 }
 
-// focusWork moves from the lesson to the terminal that is needed next. It only
-// ever follows the learner's own key: nothing else moves the focus.
+// focusWork moves from the lesson to the terminal that is needed next. Call it only
+// in response to the learner, so that the focus never moves while they type.
 func (m *model) focusWork() {
 	p := m.scene
 	if m.focus != paneLesson || p.Open() != nil || p.Next != "" || !p.Working() {
@@ -52,13 +52,13 @@ func (m *model) answer(q *play.Question, text string) {
 	switch text = strings.TrimSpace(text); {
 	case text == "":
 	case q.Once:
-		m.ask("Is this your one answer?", ansi.Truncate(texts.OneLine(text), maxQuoted, "…"), func() { m.give(q, text) })
+		m.ask("Is this your one answer?", ansi.Truncate(texts.OneLine(text), maxQuoted, "…"), func() { m.submitAnswer(q, text) })
 	default:
-		m.give(q, text)
+		m.submitAnswer(q, text)
 	}
 }
 
-func (m *model) give(q *play.Question, text string) {
+func (m *model) submitAnswer(q *play.Question, text string) {
 	p := m.scene
 	if err := m.play.Answer(q.ID, text); err != nil {
 		m.message = err.Error()
@@ -68,7 +68,7 @@ func (m *model) give(q *play.Question, text string) {
 	if q.Prediction {
 		p.choice, p.reveal = 0, markPrompt
 	}
-	m.follow()
+	m.refresh()
 	if q.Prediction && p.Open() == nil {
 		p.reveal = markStep
 	}
@@ -113,6 +113,7 @@ func (m *model) insert(text string) {
 	}
 }
 
+// offerCommand puts the lesson's next command on its terminal's prompt.
 func (m *model) offerCommand() {
 	c, offered := m.play.OfferCommand()
 	to, found := paneNamed(c.Terminal)
@@ -142,6 +143,7 @@ func (m *model) hint() {
 	m.showLesson()
 }
 
+// showLesson leaves zoom if that hides the lesson.
 func (m *model) showLesson() { m.zoomed = m.zoomed && m.focus == paneLesson }
 
 func (m *model) askSolution() {

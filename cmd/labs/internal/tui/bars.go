@@ -29,7 +29,7 @@ func (m *model) header() string {
 	if m.view.Unsaved {
 		score = l.bad.Render("not saved") + dot + score
 	}
-	score = m.classSign() + score
+	score = m.classStatus() + score
 	tool := l.faint.Render(texts.OneLine(target.Tool+" "+m.view.Lab.ToolVersion)) + dot
 	backend := target.Backend + dot
 	if m.toolless() {
@@ -65,7 +65,7 @@ func (m *model) sceneDots() string {
 	return dots.String() + m.look.faint.Render(strings.Repeat("×", len(m.view.LeftOut)))
 }
 
-// terminalNote says, in a pane's title, how its last Terraform command stands.
+// terminalNote says, in a pane's title, what its last Terraform command is doing, or how it ended.
 func (m *model) terminalNote(in pane, shown []string) string {
 	p, l := m.scene, m.look
 	if back := p.terminals[in].Scrolled(); back > 0 {
@@ -85,7 +85,7 @@ func (m *model) terminalNote(in pane, shown []string) string {
 		case c.Refused:
 			note = l.bad.Render(fmt.Sprintf("lock error, exit %d", c.Exit))
 			// A small pane shows only the end of this error, so say how to scroll back.
-			if m.focus == in && !strings.Contains(strings.Join(shown, ""), refusalHeading) {
+			if m.focus == in && !strings.Contains(strings.Join(shown, ""), lockErrorHeading) {
 				note += l.faint.Render(" · ↑ ^O u")
 			}
 		case c.Exit == 0:
@@ -97,54 +97,54 @@ func (m *model) terminalNote(in pane, shown []string) string {
 	return note
 }
 
-// direct reports whether a command's letter works without the menu key.
-func (m *model) direct() bool {
+// plainKeys reports whether a command's letter works without the menu key.
+func (m *model) plainKeys() bool {
 	return m.page != nil || m.scene == nil || m.focus == paneLesson && !m.typing()
 }
 
 // keyName says how to reach a command from where the focus is.
 func (m *model) keyName(letter string) string {
-	if m.direct() {
+	if m.plainKeys() {
 		return letter
 	}
 	return "^O " + letter
 }
 
-// hint is one entry of the footer. With a command's key, it can be clicked.
-type hint struct{ keys, does, command string }
+// shortcut is one entry of the footer. If command is set, a click runs that command.
+type shortcut struct{ keys, does, command string }
 
-// hints returns the keys that work now, the most useful first.
-func (m *model) hints() []hint {
+// shortcuts returns the keys that work now, the most useful first.
+func (m *model) shortcuts() []shortcut {
 	switch {
 	case m.confirm != nil:
-		return []hint{{"y", "yes", ""}, {"any other key", "no", ""}}
+		return []shortcut{{"y", "yes", ""}, {"any other key", "no", ""}}
 	case m.menu != nil:
-		hints := []hint{{"letter", "choose", ""}, {"↑↓ Enter", "choose", ""}, {"Esc", "close", ""}}
-		if !m.direct() && !m.typing() {
-			hints = append(hints, hint{"Ctrl-O", "send Ctrl-O", ""})
+		shortcuts := []shortcut{{"letter", "choose", ""}, {"↑↓ Enter", "choose", ""}, {"Esc", "close", ""}}
+		if !m.plainKeys() && !m.typing() {
+			shortcuts = append(shortcuts, shortcut{"Ctrl-O", "send Ctrl-O", ""})
 		}
-		return hints
+		return shortcuts
 	case m.page != nil || m.scene == nil:
-		return m.pageHints()
+		return m.pageShortcuts()
 	case m.presenting():
-		return m.demoHints()
+		return m.demoShortcuts()
 	}
 	p := m.scene
 	q := p.Open()
 	open := q != nil
-	hints := []hint{{"Ctrl-O", "menu", menuKey}}
+	shortcuts := []shortcut{{"Ctrl-O", "menu", menuKey}}
 	switch {
 	case m.focus != paneLesson && p.terminals[m.focus].Scrolled() > 0:
-		return append(hints, hint{"↑↓ PgUp PgDn", "scroll", ""}, hint{"Esc", "back to the prompt", ""})
+		return append(shortcuts, shortcut{"↑↓ PgUp PgDn", "scroll", ""}, shortcut{"Esc", "back to the prompt", ""})
 	case m.focus != paneLesson:
 	case open && len(q.Options) > 0:
-		hints = append(hints, hint{fmt.Sprintf("↑↓ 1-%d", min(len(q.Options), 9)), "choose", ""}, hint{"Enter", "answer", ""})
+		shortcuts = append(shortcuts, shortcut{fmt.Sprintf("↑↓ 1-%d", min(len(q.Options), 9)), "choose", ""}, shortcut{"Enter", "answer", ""})
 	case open:
-		hints = append(hints, hint{"Enter", "answer", ""})
+		shortcuts = append(shortcuts, shortcut{"Enter", "answer", ""})
 	case p.Next != "":
-		hints = append(hints, hint{"Enter", "next", "n"})
+		shortcuts = append(shortcuts, shortcut{"Enter", "next", "n"})
 	}
-	hints = append(hints, hint{"Shift-Tab", "switch", cycleKey})
+	shortcuts = append(shortcuts, shortcut{"Shift-Tab", "switch", cycleKey})
 	works := map[string]string{}
 	for _, c := range m.available() {
 		works[c.key] = c.short
@@ -156,10 +156,10 @@ func (m *model) hints() []hint {
 	}
 	for _, key := range m.footerCommands() {
 		if does, ok := works[key]; ok {
-			hints = append(hints, hint{m.keyName(key), does, key})
+			shortcuts = append(shortcuts, shortcut{m.keyName(key), does, key})
 		}
 	}
-	return hints
+	return shortcuts
 }
 
 // footerCommands returns the keys of the commands that deserve a place in the
@@ -176,7 +176,7 @@ func (m *model) footerCommands() []string {
 		{"n", inTerminal},
 		{"r", p.Over()},
 		{"k", p.Over()},
-		{"t", p.revealed()},
+		{"t", p.drillOver()},
 		{"z", m.zoomed},
 		{"i", m.typing()},
 		{"c", !m.typing()},
@@ -184,9 +184,9 @@ func (m *model) footerCommands() []string {
 		{"h", true},
 		{handKey, true},
 		{"z", !m.zoomed},
-		{"u", !m.direct()},
+		{"u", !m.plainKeys()},
 		{cloudKey, true},
-		{"t", !p.revealed()},
+		{"t", !p.drillOver()},
 		{"?", true},
 		{"q", true},
 	} {
@@ -207,7 +207,7 @@ func (m *model) drawFooter(f *frame) {
 		return
 	}
 	x := 1
-	for _, h := range m.hints() {
+	for _, h := range m.shortcuts() {
 		text := m.look.strong.Render(h.keys) + " " + m.look.faint.Render(h.does)
 		width := ansi.StringWidth(text)
 		if x+width > m.width {

@@ -10,25 +10,25 @@ import (
 type detail int
 
 const (
-	everything detail = iota
-	firstMissing
-	firstCheck
+	everything   detail = iota // every check, with what each one is missing
+	firstMissing               // every check, with what the first open one is missing
+	firstCheck                 // a count of those that pass, and the first open check
 )
 
-// dock returns the lines pinned under the lesson's text: the checklist, and a
-// call to the lesson when that is what to do next. It sheds detail until it
-// leaves the text its rows, or half the pane.
-func (m *model) dock(width, height, textRows int) []string {
-	call := m.callLine(width)
+// pinned returns the lines that stay under the lesson's text as it scrolls: the
+// checklist, and the next action if there is one. The checklist is shortened until
+// it fits under the text. If it cannot, it takes at most half the pane.
+func (m *model) pinned(width, height, textRows int) []string {
+	action := m.nextActionLine(width)
 	if m.scene.Phase == play.SettingUp {
 		return []string{m.look.faint.Render("Setting the scene…")}
 	}
 	status := m.scene.step()
 	if status == nil {
-		return call
+		return action
 	}
-	spare := height - textRows - 1 - len(call)
-	room := max(spare, height/2-len(call))
+	spare := height - textRows - 1 - len(action)
+	room := max(spare, height/2-len(action))
 	var lines []string
 	for level := everything; level <= firstCheck; level++ {
 		lines = checklist(newDocument(m.look, width), status, level)
@@ -38,20 +38,20 @@ func (m *model) dock(width, height, textRows int) []string {
 			break
 		}
 	}
-	return append(lines[:min(len(lines), room)], call...)
+	return append(lines[:min(len(lines), room)], action...)
 }
 
-// predictionDock takes the checklist's place while a prediction is below the fold.
-func (m *model) predictionDock(width, height int) []string {
+// pinnedPrediction takes the checklist's place while a prediction is scrolled out of view.
+func (m *model) pinnedPrediction(width, height int) []string {
 	q := m.scene.Open()
 	d := newDocument(m.look, width)
 	d.say(d.accent.Render("? "), q.Ask, d.strong)
-	return append(d.lines[:min(len(d.lines), height/2)], m.callLine(width)...)
+	return append(d.lines[:min(len(d.lines), height/2)], m.nextActionLine(width)...)
 }
 
-// callLine draws the call with its key, if there is one.
-func (m *model) callLine(width int) []string {
-	key, text := m.call()
+// nextActionLine draws the next action with its key, if there is one.
+func (m *model) nextActionLine(width int) []string {
+	key, text := m.nextAction()
 	if text == "" {
 		return nil
 	}
@@ -62,8 +62,8 @@ func (m *model) callLine(width int) []string {
 	return []string{rule(m.look.text, " ", badge(m.look.accent, text), m.look.accent.Render(name), width)}
 }
 
-// call says what the lesson is waiting for, and the command that gives it.
-func (m *model) call() (key, text string) {
+// nextAction returns what the lesson is waiting for, and the key of the command that does it.
+func (m *model) nextAction() (key, text string) {
 	switch q := m.scene.Open(); {
 	case m.scene.Over():
 		return "r", "Retry the scene"

@@ -19,8 +19,8 @@ func (m *model) handCommand() command {
 		func() tea.Cmd { m.play.SetHand(!up); return nil }}
 }
 
-// classSign is the header's word on the class, with a separator after it.
-func (m *model) classSign() string {
+// classStatus shows the connection to a class in the header, with a separator after it.
+func (m *model) classStatus() string {
 	l, class := m.look, m.view.Class
 	if class == nil {
 		return ""

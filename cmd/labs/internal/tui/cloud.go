@@ -24,14 +24,14 @@ const (
 // inventory draws the cloud beside the states.
 type inventory struct{ *play.Cloud }
 
-// inventory returns one with no objects while there is no cloud to show.
+// inventory is empty while there is no cloud to show.
 func (s *scene) inventory() inventory {
 	return inventory{cmp.Or(s.World.Cloud, &play.Cloud{})}
 }
 
-// onlyKeeper names the one state that has an object, if there are several
-// states and the name fits in a verdict with these words.
-func (inv inventory) onlyKeeper(o play.Object, format string) string {
+// soleState formats the name of the only state that has an object. It returns ""
+// unless exactly one of several states has it, and the text fits in a verdict.
+func (inv inventory) soleState(o play.Object, format string) string {
 	if len(o.Keepers) == 1 && len(inv.Columns) > 2 {
 		if words := fmt.Sprintf(format, o.Keepers[0]); ansi.StringWidth(words) <= verdictWidth {
 			return words
@@ -40,14 +40,14 @@ func (inv inventory) onlyKeeper(o play.Object, format string) string {
 	return ""
 }
 
-// verdict says how an object stands, with a mark and in words.
+// verdict says whether the cloud and the states agree on an object, with a mark and in words.
 func (inv inventory) verdict(l *look, o play.Object) (mark, words string, style lipgloss.Style) {
 	switch o.Agreement {
 	case play.Behind:
 		some := fmt.Sprintf("in %d of %d", len(o.Keepers), len(inv.Columns)-1)
-		return "◐", cmp.Or(inv.onlyKeeper(o, "%s only"), some), l.accent
+		return "◐", cmp.Or(inv.soleState(o, "%s only"), some), l.accent
 	case play.InSync:
-		return "✓", cmp.Or(inv.onlyKeeper(o, "in %s"), "in sync"), l.faint
+		return "✓", cmp.Or(inv.soleState(o, "in %s"), "in sync"), l.faint
 	case play.StateOnly:
 		return "!", "state only", l.bad
 	case play.Drifted:
@@ -83,7 +83,7 @@ func (inv inventory) differs(object, setting string, in play.Holding) bool {
 	return exists && has && value != actual[setting]
 }
 
-// settings names those that any column has for an object.
+// settings returns the names of an object's settings, from all columns.
 func (inv inventory) settings(object string) []string {
 	all := map[string]string{}
 	for _, h := range inv.Columns {
@@ -109,22 +109,22 @@ func (inv inventory) drift(object string) []string {
 	return lines
 }
 
-// grid lays out a row for each object, and returns the names of the columns
-// with the cell where they begin. Short of width, it drops the prefix that all
-// types share, then cuts names, then leaves the columns to the verdict.
+// grid lays out a row for each object. It also returns the columns' headings, and
+// the x at which they begin. In a narrow pane it first drops the "cloud_" prefix,
+// then cuts names, and last drops the columns, which leaves only the verdict.
 func (inv inventory) grid(l *look, width int) (heads string, at int, rows []string) {
-	const leastName, mostHead = 14, 12
+	const minName, maxHead = 14, 12
 	columns, headWidths := inv.Columns, []int{}
 	for _, h := range columns {
-		head := ansi.Truncate(h.Name, mostHead, "…")
+		head := ansi.Truncate(h.Name, maxHead, "…")
 		heads, headWidths = heads+head+" ", append(headWidths, ansi.StringWidth(head))
 	}
 	room := width - len("!  ") - verdictWidth
-	if room-ansi.StringWidth(heads) < leastName {
+	if room-ansi.StringWidth(heads) < minName {
 		columns, heads = nil, ""
 	}
 	room -= ansi.StringWidth(heads)
-	longest := leastName
+	longest := minName
 	for _, o := range inv.Objects {
 		longest = max(longest, ansi.StringWidth(texts.OneLine(o.Name)))
 	}
@@ -174,7 +174,7 @@ func (m *model) drawCloud(f *frame, area image.Rectangle) {
 		}
 	}
 	if len(rows) == 0 && m.scene.World.Cloud != nil {
-		lines = []string{l.faint.Render("  " + nothingYet)}
+		lines = []string{l.faint.Render("  " + emptyCloud)}
 	}
 	f.lines(area.Min.X, area.Min.Y, width, lines)
 	for y := area.Min.Y - 1; y < area.Max.Y; y++ {
@@ -182,11 +182,11 @@ func (m *model) drawCloud(f *frame, area image.Rectangle) {
 	}
 }
 
-const nothingYet = "The cloud is empty."
+const emptyCloud = "The cloud is empty."
 
 func (m *model) openCloud() {
 	p := m.scene
-	// Each frame asks, and a table of a few hundred objects is slow to lay out.
+	// Keep the table between frames, as a few hundred objects are slow to lay out.
 	var drawn *document
 	var shown *play.Cloud
 	m.page = &page{title: "Cloud and state", key: cloudKey, legend: cloudLegend, write: func(d *document) {
@@ -216,7 +216,7 @@ func (inv inventory) write(d *document) {
 		}
 	}
 	if len(inv.Objects) == 0 {
-		d.say("", nothingYet, d.faint)
+		d.say("", emptyCloud, d.faint)
 		return
 	}
 	var rows [][]string

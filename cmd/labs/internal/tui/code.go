@@ -59,9 +59,9 @@ func (d *document) pointToCode() {
 // openCode shows the snippets at the screen's width, one at a time.
 func (m *model) openCode() {
 	all, at := m.snippets(), 0
-	pg := &page{title: "Code", key: codeKey, hints: []hint{{"Enter", "copy", ""}}}
+	pg := &page{title: "Code", key: codeKey, shortcuts: []shortcut{{"Enter", "copy", ""}}}
 	if len(all) > 1 {
-		pg.hints = append(pg.hints, hint{"←→", "other code", ""})
+		pg.shortcuts = append(pg.shortcuts, shortcut{"←→", "other code", ""})
 	}
 	pg.write = func(d *document) {
 		title := all[at].title

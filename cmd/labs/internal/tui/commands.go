@@ -40,7 +40,7 @@ func (m *model) commands() []command {
 		{"n", "next", "Next", "Go on, once you have read the result.",
 			while(func() bool { return p.Next != "" }), do(m.next)},
 		{"m", "more", "More of the lesson", "Page through the lesson without leaving the terminal.",
-			while(func() bool { return p.scroll.overflows() && (!m.zoomed || m.focus == paneLesson) }), do(func() { p.scroll.turn() })},
+			while(func() bool { return p.scroll.overflows() && (!m.zoomed || m.focus == paneLesson) }), do(func() { p.scroll.nextPage() })},
 		{"c", "command", "Type the command", "Put the lesson's next command on its prompt. Enter runs it.",
 			while(func() bool { return p.Working() && len(p.Step.Commands) > 0 }), do(m.offerCommand)},
 		{"i", "paste ID", "Paste the lock ID", "Paste the last lock ID that either terminal showed.",

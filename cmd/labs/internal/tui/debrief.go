@@ -20,7 +20,7 @@ func (m *model) openDebrief() {
 	m.page = &page{title: "How it went", write: func(d *document) {
 		m.writeScore(d)
 		writeMistakes(d, debrief)
-		writeSurprises(d, debrief.Predictions)
+		writePredictionResults(d, debrief.Predictions)
 		writeComparison(d, debrief.Comparison, m.RunLine)
 		if !empty(debrief.Text) {
 			d.heading("To take away", d.accent)
@@ -28,7 +28,7 @@ func (m *model) openDebrief() {
 		}
 		m.writeNext(d)
 	}}
-	m.page.hints = []hint{{"s", "save this, with your files", ""}}
+	m.page.shortcuts = []shortcut{{"s", "save this, with your files", ""}}
 	m.page.press = func(key string) (tea.Cmd, bool) {
 		if key == "s" {
 			m.saveDebrief()
@@ -124,7 +124,7 @@ func sceneNotes(r play.Result) string {
 	return strings.Join(notes, ", ")
 }
 
-func writeSurprises(d *document, predictions []play.Prediction) {
+func writePredictionResults(d *document, predictions []play.Prediction) {
 	if len(predictions) == 0 {
 		return
 	}

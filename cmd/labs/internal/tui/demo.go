@@ -15,9 +15,9 @@ func (m *model) demo() bool { return m.scene != nil && m.scene.Move != nil }
 // presenting reports whether keys go to the demo.
 func (m *model) presenting() bool { return m.demo() && !m.takenOver }
 
-// demoTakes handles a key if it is the demo's. Any that would type takes over
+// handleDemoKey handles a key if it is the demo's. Any that would type takes over
 // the keyboard, and then has its usual effect.
-func (m *model) demoTakes(key tea.KeyPressMsg) bool {
+func (m *model) handleDemoKey(key tea.KeyPressMsg) bool {
 	if !m.presenting() {
 		return false
 	}
@@ -45,7 +45,7 @@ func (m *model) switchDemo() {
 	m.play.TakeOver()
 }
 
-// advance turns to where the demo's next move happens, and has it made.
+// advance focuses the pane in which the demo's next move happens, and makes the move.
 func (m *model) advance() {
 	move := m.scene.Move
 	in, visible := paneNamed(move.Action.In)
@@ -108,29 +108,29 @@ func describeAction(a labs.Action) string {
 	return "wait for " + a.In
 }
 
-// showEdit puts a file on the screen, since no editor is seen to change it.
+// showEdit puts a file on the screen, since the demo changes it without an editor.
 func (m *model) showEdit(a labs.Action) {
-	m.page = &page{title: "Edit", hints: []hint{{"→", "go on", ""}}, write: func(d *document) {
+	m.page = &page{title: "Edit", shortcuts: []shortcut{{"→", "go on", ""}}, write: func(d *document) {
 		d.heading(a.Write+" now reads", d.accent)
 		d.gap()
 		d.listing(a.Text)
 	}}
 	m.page.press = func(key string) (tea.Cmd, bool) {
-		last := key == "right" || (key == "space" || key == "pgdown") && m.page.scroll.below() == 0
-		if last {
+		closes := key == "right" || (key == "space" || key == "pgdown") && m.page.scroll.below() == 0
+		if closes {
 			m.page = nil
 		}
-		return nil, last
+		return nil, closes
 	}
 }
 
-func (m *model) demoHints() []hint {
-	hints := []hint{{"…", "working", ""}}
+func (m *model) demoShortcuts() []shortcut {
+	shortcuts := []shortcut{{"…", "working", ""}}
 	if move := m.scene.Move; move.Kind != play.MoveWait {
-		hints = []hint{{"Space", describeMove(move), ""}}
+		shortcuts = []shortcut{{"Space", describeMove(move), ""}}
 	}
 	if q := m.scene.Open(); q != nil && len(q.Options) > 0 {
-		hints = append(hints, hint{m.keyName("1-9"), "the room's choice", ""})
+		shortcuts = append(shortcuts, shortcut{m.keyName("1-9"), "the room's choice", ""})
 	}
-	return append(hints, hint{m.keyName(demoKey), "take over", demoKey}, hint{"Ctrl-O", "menu", menuKey})
+	return append(shortcuts, shortcut{m.keyName(demoKey), "take over", demoKey}, shortcut{"Ctrl-O", "menu", menuKey})
 }

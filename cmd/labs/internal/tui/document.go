@@ -22,7 +22,7 @@ const (
 	markHelp         // the last hint, or the solution
 )
 
-// span is the rows from one up to another.
+// span is a range of rows, which includes from and not to.
 type span struct{ from, to int }
 
 // document is text being laid out at one width.
@@ -43,13 +43,14 @@ func newDocument(l *look, width int) *document {
 
 func (d *document) add(lines ...string) { d.lines = append(d.lines, lines...) }
 
-// gap leaves one empty line, however often it is asked to.
+// gap leaves one empty line, however often it is called.
 func (d *document) gap() {
 	if n := len(d.lines); n > 0 && d.lines[n-1] != "" {
 		d.add("")
 	}
 }
 
+// say adds wrapped text to the right of a mark, such as a tick.
 func (d *document) say(mark, text string, style lipgloss.Style) {
 	d.add(hang(mark, d.inline(text, style), d.width)...)
 }
@@ -82,7 +83,8 @@ func (d *document) aside(text string, bar lipgloss.Style) {
 	}
 }
 
-// part gives a name to what write adds, less any gap before it.
+// part records the rows that write adds under a name, so that they can be scrolled
+// to. A leading gap is not counted.
 func (d *document) part(name mark, write func()) span {
 	from := len(d.lines)
 	write()

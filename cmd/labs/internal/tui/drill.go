@@ -13,10 +13,10 @@ const maxStory = 60
 
 // story keeps what people and the lock did, without Terraform's own requests.
 func story(events []engine.Event) []engine.Event {
-	return slices.DeleteFunc(inOrder(events), func(e engine.Event) bool { return e.Kind == "request" && e.Command != "" })
+	return slices.DeleteFunc(sortEvents(events), func(e engine.Event) bool { return e.Kind == "request" && e.Command != "" })
 }
 
-// writeReview tells all that a drill held back.
+// writeReview shows the verdicts and answers that a drill hid while it was played.
 func (m *model) writeReview(d *document) {
 	for _, step := range m.scene.Ending.Review {
 		mark, style := "✓ ", d.good

@@ -6,7 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// withKeyboard is the model, with the reader of its input kept informed.
+// withKeyboard wraps the model, to tell the reader after each update whether it may delay Esc.
 type withKeyboard struct {
 	*model
 	reader *pasteReader
@@ -18,8 +18,8 @@ func (w withKeyboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return w, cmd
 }
 
-// escWouldSpoilPaste reports whether a paste needs its first byte kept from being
-// taken for Esc. Elsewhere, as in a menu or an editor, Esc must act at once.
+// escWouldSpoilPaste reports whether a lone Esc should wait, in case it is the
+// first byte of a paste. Elsewhere, as in a menu or an editor, Esc must act at once.
 func (m *model) escWouldSpoilPaste() bool {
 	switch {
 	case m.scene == nil || m.page != nil || m.menu != nil || m.confirm != nil:
@@ -31,10 +31,10 @@ func (m *model) escWouldSpoilPaste() bool {
 	return t.Scrolled() == 0 && !t.FullScreen()
 }
 
-// onLayout decides what a key stands for when the terminal also gives its place
+// normalizeLayout decides what a key stands for when the terminal also gives its place
 // on a US keyboard. An ASCII key keeps its own character, wherever Dvorak or AZERTY
 // puts it. With Ctrl, any other key goes by its place: Cyrillic Ctrl-С is Ctrl-C.
-func onLayout(key tea.KeyPressMsg) tea.KeyPressMsg {
+func normalizeLayout(key tea.KeyPressMsg) tea.KeyPressMsg {
 	if key.BaseCode == 0 {
 		return key
 	}

@@ -41,7 +41,7 @@ func digit(key tea.KeyPressMsg) (int, bool) {
 
 func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	m.message, m.pointer = "", pointer{}
-	key = onLayout(key)
+	key = normalizeLayout(key)
 	if key.Code == tea.KeyKpEnter {
 		key.Code = tea.KeyEnter
 	}
@@ -62,7 +62,7 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	case name == cycleKey:
 		m.cycleFocus()
 	default:
-		if m.demoTakes(key) {
+		if m.handleDemoKey(key) {
 			return nil
 		}
 		if m.focus == paneLesson {
@@ -164,7 +164,7 @@ func (m *model) lessonKey(key tea.KeyPressMsg) tea.Cmd {
 	case m.typing():
 		p.input.edit(key)
 	case name == "space":
-		p.scroll.turn()
+		p.scroll.nextPage()
 	case key.Text != "":
 		return m.invoke(letter(key))
 	}

@@ -4,9 +4,9 @@ import "image"
 
 const (
 	minWidth, minHeight = 60, 16
-	// errorRows holds Terraform's lock error with the prompt under it, and
-	// glanceRows an approval prompt.
-	errorRows, glanceRows = 20, 3
+	// errorRows is the height of Terraform's lock error with the prompt under it.
+	// approvalRows is that of an approval prompt.
+	errorRows, approvalRows = 20, 3
 	// The lesson's share of the width is kept between these.
 	minLesson, maxLesson = 32, 64
 	// The cloud goes under a lesson this large, and otherwise under the terminals.
@@ -54,7 +54,7 @@ func newLayout(width, height int, focus, active pane, zoomed, cloud bool) layout
 		bottom = l.cloud.Min.Y - 1
 	}
 	rows := bottom - top - 1
-	tall := max((rows+1)/2, min(errorRows, rows-glanceRows))
+	tall := max((rows+1)/2, min(errorRows, rows-approvalRows))
 	rowsA := tall
 	if active == paneB && rows < 2*errorRows {
 		rowsA = rows - tall
@@ -87,8 +87,8 @@ func (s *scroll) below() int { return max(0, s.total-s.height-s.top) }
 
 func (s *scroll) move(rows int) { s.top = max(0, min(s.top+rows, s.total-s.height)) }
 
-// turn goes down a page, and from the last page to the first.
-func (s *scroll) turn() {
+// nextPage goes down a page, and from the last page to the first.
+func (s *scroll) nextPage() {
 	if s.below() == 0 {
 		s.top = 0
 	} else {
@@ -96,7 +96,8 @@ func (s *scroll) turn() {
 	}
 }
 
-// show moves as little as it can to bring rows into view, their start first.
+// show scrolls as little as it can to bring rows into view. If they do not all
+// fit, it shows their start.
 func (s *scroll) show(rows span) {
 	s.top = min(max(s.top, rows.to-s.height), rows.from)
 }

@@ -21,11 +21,11 @@ func (m *model) drawLesson(f *frame, area image.Rectangle) {
 	}
 	left, width := area.Min.X+margin, min(area.Dx()-1-margin, textWidth)
 	d := m.lessonText(width)
-	dock := m.dock(width, area.Dy(), len(d.lines))
-	if ask, ok := d.marks[markAsk]; ok && m.focus != paneLesson && ask.to > p.scroll.top+area.Dy()-len(dock)-1 {
-		dock = m.predictionDock(width, area.Dy())
+	pinned := m.pinned(width, area.Dy(), len(d.lines))
+	if ask, ok := d.marks[markAsk]; ok && m.focus != paneLesson && ask.to > p.scroll.top+area.Dy()-len(pinned)-1 {
+		pinned = m.pinnedPrediction(width, area.Dy())
 	}
-	height := area.Dy() - len(dock) - 1
+	height := area.Dy() - len(pinned) - 1
 
 	p.scroll.height = height
 	if rows, ok := d.marks[p.reveal]; ok {
@@ -38,15 +38,15 @@ func (m *model) drawLesson(f *frame, area image.Rectangle) {
 	edge := area.Min.Y + min(height, len(shown)+1)
 	more := m.look.moreBelow(p.scroll)
 	if more != "" {
-		more += m.look.faint.Render(" "+m.keyName("m"))
+		more += m.look.faint.Render(" " + m.keyName("m"))
 		m.addButton(left, edge, width, func() tea.Cmd { return m.invoke("m") })
 	}
-	if len(dock) > 0 || more != "" {
+	if len(pinned) > 0 || more != "" {
 		f.put(left, edge, rule(m.look.line, "─", "", more, width))
-		f.lines(left, edge+1, width, dock)
+		f.lines(left, edge+1, width, pinned)
 	}
-	if key, call := m.call(); call != "" && len(dock) > 0 {
-		m.addButton(left, edge+len(dock), width, func() tea.Cmd { return m.invoke(key) })
+	if key, action := m.nextAction(); action != "" && len(pinned) > 0 {
+		m.addButton(left, edge+len(pinned), width, func() tea.Cmd { return m.invoke(key) })
 	}
 	for i, rows := range d.options {
 		for y := max(rows.from-p.scroll.top, 0); y < min(rows.to-p.scroll.top, height); y++ {
@@ -72,7 +72,7 @@ func (m *model) lessonText(width int) *document {
 		d.heading("✗ That ends this attempt", d.bad)
 		d.gap()
 		d.prose(p.Why)
-		if p.revealed() {
+		if p.drillOver() {
 			d.gap()
 			m.writePoints(d)
 			m.writeReview(d)
@@ -84,7 +84,7 @@ func (m *model) lessonText(width int) *document {
 	default:
 		m.writeStep(d)
 		if p.Drill && p.At > 0 && !empty(p.Text) {
-			// The situation is all there is to go on, so it stays within reach.
+			// In a drill the scene's text is all that the learner has to go on, so keep it on screen.
 			d.heading(p.Text.Title, d.faint)
 			d.section(p.Text)
 		}
@@ -95,7 +95,7 @@ func (m *model) lessonText(width int) *document {
 func (m *model) writeSceneEnd(d *document) {
 	d.heading("✓ Scene complete", d.good)
 	m.writePoints(d)
-	if m.scene.revealed() {
+	if m.scene.drillOver() {
 		m.writeReview(d)
 	} else {
 		m.writeRemember(d)
@@ -149,7 +149,7 @@ func (m *model) writeStep(d *document) {
 	d.part(markStep, func() {
 		d.heading(step.Text.Title, d.accent)
 		if q := p.Open(); q != nil && q.Prediction {
-			// It is read before the commands that would answer it.
+			// Put the prediction before the commands that would answer it.
 			lead, rest := step.Text.Blocks.CutAtCommands()
 			d.blocks(lead)
 			m.writeOpenPrediction(d, q)

@@ -137,7 +137,8 @@ func describeLock(l *look, lock checks.Lock, width int) string {
 	join := func(parts []string) string { return state + " " + strings.Join(parts, l.faint.Render(" · ")) }
 	left := join(parts)
 	if lock.Status == checks.Orphan && !lock.Expires && len(parts) > 1 && ansi.StringWidth(left+lock.Mechanism)+2 > width {
-		// The badge says as much, and what the lock is made of says how to remove it.
+		// Drop "nothing will release it", which the badge implies, to make room for
+		// the mechanism, which tells the learner how to remove the lock.
 		left = join(parts[1:])
 	}
 	return rule(l.text, " ", left, l.faint.Render(texts.OneLine(lock.Mechanism)), width+1)

@@ -68,8 +68,8 @@ func newLook(theme content.Theme) *look {
 	}
 }
 
-// on returns the look for a dark or a light background.
-func (l *look) on(dark bool) *look {
+// forBackground returns the look for a dark or a light background.
+func (l *look) forBackground(dark bool) *look {
 	switch {
 	case l.theme == content.Plain:
 		return l
@@ -80,9 +80,9 @@ func (l *look) on(dark bool) *look {
 	}
 }
 
-// markdown renders a passage once for each width, since every frame asks.
+// markdown renders a passage once for each width, and keeps it for later frames.
 func (l *look) markdown(text string, width int) []string {
-	const mostPassages = 256
+	const maxPassages = 256
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
@@ -94,7 +94,7 @@ func (l *look) markdown(text string, width int) []string {
 	if out, err := content.Render(text, width, l.theme); err == nil {
 		lines = strings.Split(strings.Trim(out, "\n"), "\n")
 	}
-	if len(l.rendered) >= mostPassages {
+	if len(l.rendered) >= maxPassages {
 		clear(l.rendered)
 	}
 	l.rendered[key] = lines
@@ -139,7 +139,7 @@ func badge(style lipgloss.Style, word string) string {
 	return style.Bold(true).Reverse(true).Render(" " + word + " ")
 }
 
-// rule draws a line with a label at each end. The right one gives way first.
+// rule draws a line with a label at each end. If both do not fit, it drops the right one.
 func rule(style lipgloss.Style, stroke, left, right string, width int) string {
 	if right != "" {
 		right = " " + right + " " + style.Render(stroke)

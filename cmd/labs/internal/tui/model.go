@@ -37,7 +37,7 @@ type model struct {
 	Options
 	ctx  context.Context
 	play *play.Play
-	// view is the play's latest, and scene is nil unless that has one.
+	// view is the play's latest view. scene is nil before the first scene, and in the debrief.
 	view  *play.View
 	scene *scene
 	look  *look
@@ -56,10 +56,11 @@ type model struct {
 	page    *page
 	menu    *menu
 	confirm *confirmation
-	// message replaces the footer until the next key, and told is the number of
-	// the last notice that has been one.
+	// message replaces the footer until the next key.
 	message string
-	told    int
+	// lastNotice is the number of the last notice that was shown as a message.
+	lastNotice int
+	// copied is the text that Ctrl-O v pastes.
 	copied  string
 	pointer pointer
 	// buttons are the clickable parts of the last frame, topmost last.
@@ -84,9 +85,9 @@ func (m *model) Init() tea.Cmd {
 	return tea.Batch(tea.RequestBackgroundColor, m.await(m.output, frameTime, outputMsg{}), m.await(m.views, 0, viewMsg{}))
 }
 
-// await gives a message once a channel is signalled, and no sooner than after a time.
-func (m *model) await(signal <-chan struct{}, least time.Duration, msg tea.Msg) tea.Cmd {
-	due := time.Now().Add(least)
+// await returns a command that sends msg once the channel is signalled and the delay has passed.
+func (m *model) await(signal <-chan struct{}, delay time.Duration, msg tea.Msg) tea.Cmd {
+	due := time.Now().Add(delay)
 	return func() tea.Msg {
 		select {
 		case <-signal:
@@ -100,12 +101,12 @@ func (m *model) await(signal <-chan struct{}, least time.Duration, msg tea.Msg) 
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
-	m.follow()
+	m.refresh()
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.resize(msg.Width, msg.Height)
 	case tea.BackgroundColorMsg:
-		m.look = m.look.on(msg.IsDark())
+		m.look = m.look.forBackground(msg.IsDark())
 	case outputMsg:
 		cmd = m.await(m.output, frameTime, msg)
 	case viewMsg:
@@ -117,7 +118,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		cmd = m.mouse(msg)
 	}
-	m.follow()
+	m.refresh()
 	m.fitTerminals()
 	return m, cmd
 }
@@ -130,7 +131,7 @@ func (m *model) resize(width, height int) {
 	}
 	size := m.layout().shell
 	m.play.Begin(size.X, size.Y)
-	m.follow()
+	m.refresh()
 	m.message = strings.TrimSpace(m.message + " " + m.leftOutNotice())
 }
 

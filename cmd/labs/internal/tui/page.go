@@ -10,13 +10,13 @@ type page struct {
 	scroll scroll
 	// key, if set, is the letter that opened it, and closes it too.
 	key string
-	// follows keeps the end in view as it grows, unless scrolled away from.
+	// follows keeps the end in view as the page grows, unless the learner has scrolled up.
 	follows bool
 	// legend, if set, goes in the rule under it.
 	legend func(*look) string
-	// press, if set, is offered each key first, and hints names those it takes.
-	press func(key string) (cmd tea.Cmd, taken bool)
-	hints []hint
+	// press, if set, is offered each key first. shortcuts lists its keys for the footer.
+	press     func(key string) (cmd tea.Cmd, taken bool)
+	shortcuts []shortcut
 }
 
 func (m *model) drawPage(f *frame) {
@@ -48,7 +48,7 @@ func (m *model) pageKey(key tea.KeyPressMsg) tea.Cmd {
 	case scrolls:
 		s.move(by)
 	case name == "space":
-		s.turn()
+		s.nextPage()
 	case name == "home":
 		s.move(-s.total)
 	case name == "end":
@@ -61,21 +61,21 @@ func (m *model) pageKey(key tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-func (m *model) pageHints() []hint {
-	var hints []hint
+func (m *model) pageShortcuts() []shortcut {
+	var shortcuts []shortcut
 	if m.page != nil && m.page.scroll.overflows() {
-		hints = []hint{{"↑↓ Space", "scroll", ""}}
+		shortcuts = []shortcut{{"↑↓ Space", "scroll", ""}}
 	}
 	if m.page != nil && m.page.follows && m.page.scroll.below() > 0 {
-		hints = append(hints, hint{"End", "follow", ""})
+		shortcuts = append(shortcuts, shortcut{"End", "follow", ""})
 	}
 	if m.page != nil {
-		hints = append(hints, m.page.hints...)
+		shortcuts = append(shortcuts, m.page.shortcuts...)
 	}
 	if m.scene == nil {
-		return append(hints, hint{"q", "quit", "q"})
+		return append(shortcuts, shortcut{"q", "quit", "q"})
 	}
-	return append(hints, hint{"Esc", "back to the lab", ""})
+	return append(shortcuts, shortcut{"Esc", "back to the lab", ""})
 }
 
 func (m *model) openHelp() {

@@ -22,12 +22,12 @@ const (
 	// escKey is Esc in the form that cannot be read as Alt with the next key.
 	escKey = "\x1b[27u"
 
-	// pasteWait is the silence after which the rest of a paste is taken for lost.
+	// pasteWait is how long to wait for the rest of a paste before ending it.
 	pasteWait = 2 * time.Second
 	// escWait is how long a lone Esc may be held in case it starts a paste.
 	escWait = 500 * time.Millisecond
-	// spare is the room that Read keeps for the bytes that it holds back or adds.
-	spare = 32
+	// readHeadroom is the room that Read keeps for the bytes that it holds back or adds.
+	readHeadroom = 32
 )
 
 // ctrlKey matches Ctrl-C or Ctrl-O, or any key in the kitty keyboard protocol.
@@ -58,14 +58,14 @@ type pasteReader struct {
 func (r *pasteReader) Read(p []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	n, err := r.File.Read(p[:len(p)-spare])
+	n, err := r.File.Read(p[:len(p)-readHeadroom])
 	if err != nil {
 		return 0, err
 	}
 	out := r.scan(r.resume(p[:n]))
 	if r.pasting || len(r.held) > 0 {
 		began := time.Now()
-		if r.awaitInput(r.patience()) {
+		if r.awaitInput(r.waitLimit()) {
 			r.paused = time.Since(began) > uv.DefaultEscTimeout
 		} else {
 			out = append(out, r.giveUp()...)
@@ -123,8 +123,8 @@ func (r *pasteReader) unfinished(text []byte, marker string) int {
 	return 0
 }
 
-// patience returns how long to wait for the rest of what is unfinished.
-func (r *pasteReader) patience() time.Duration {
+// waitLimit returns how long to wait for the rest of what is unfinished.
+func (r *pasteReader) waitLimit() time.Duration {
 	switch {
 	case r.pasting || string(r.held) != esc:
 		return pasteWait

@@ -27,7 +27,7 @@ func (m *model) writeOpenPrediction(d *document, q *play.Question) {
 	})
 }
 
-// writePredictions shows those that were made.
+// writePredictions shows the predictions that have been made so far.
 func writePredictions(d *document, made []play.Question) {
 	for _, q := range made {
 		d.gap()
@@ -36,7 +36,8 @@ func writePredictions(d *document, made []play.Question) {
 	}
 }
 
-// writeOutcome shows what an observed step has to tell and to ask.
+// writeOutcome shows what follows a finished checklist: how the predictions turned
+// out, any cautions, and the step's question.
 func (m *model) writeOutcome(d *document, step *play.Step) {
 	for _, q := range step.Predictions {
 		if q.Verdict != play.Pending {
@@ -89,7 +90,7 @@ func writeVerdict(d *document, q play.Question) {
 }
 
 // writeMeasurement sets a prediction beside what happened. A prediction is
-// never marked, so a miss is a surprise and not a cross.
+// never marked, so a wrong one gets ≠ and not ✗.
 func writeMeasurement(d *document, q play.Question) {
 	d.say("", q.Ask, d.text)
 	switch {

@@ -6,7 +6,7 @@ import (
 	"github.com/statelabs/statelabs/cmd/labs/internal/play"
 )
 
-// scene is the play's attempt, with what only this screen knows of it.
+// scene is the current attempt, with this screen's own state for it.
 type scene struct {
 	*play.Scene
 	terminals [2]*terminal
@@ -22,12 +22,12 @@ type reading struct {
 	reveal mark
 }
 
-// follow takes in the play's latest view.
-func (m *model) follow() {
+// refresh brings the model up to date with the play's latest view.
+func (m *model) refresh() {
 	view := m.play.View()
 	for _, notice := range view.Notices {
-		if notice.Number > m.told {
-			m.message, m.told = notice.String(), notice.Number
+		if notice.Number > m.lastNotice {
+			m.message, m.lastNotice = notice.String(), notice.Number
 		}
 	}
 	before := m.view
@@ -39,10 +39,11 @@ func (m *model) follow() {
 	case m.scene == nil || m.scene.Attempt != view.Scene.Attempt:
 		m.enter(view.Scene)
 	default:
-		m.scene.follow(view.Scene)
+		m.scene.update(view.Scene)
 	}
 }
 
+// enter shows a new attempt, and focuses the terminal of its first command.
 func (m *model) enter(next *play.Scene) {
 	s := &scene{Scene: next}
 	for i := range s.terminals {
@@ -62,8 +63,9 @@ func (m *model) enter(next *play.Scene) {
 	m.setFocus(first)
 }
 
-// follow clears the answer box and scrolls the lesson as the step moves on.
-func (s *scene) follow(next *play.Scene) {
+// update takes a newer view of the same attempt. It clears the answer box and
+// scrolls the lesson as the step moves on.
+func (s *scene) update(next *play.Scene) {
 	before := s.Scene
 	s.Scene = next
 	switch was, now := before.Step, next.Step; {
@@ -71,7 +73,7 @@ func (s *scene) follow(next *play.Scene) {
 		s.reading = reading{}
 	case was == nil || now == nil:
 	case before.Phase == play.SettingUp:
-		// A ticket opens at its top, though its question can be answered at once.
+		// A scene opens at the top of its text, even if its first question is open already.
 	case now.Observed && !was.Observed:
 		s.choice, s.input, s.reveal = 0, input{}, markOutcome
 	case was.Question != nil && now.Question != nil && was.Question.ID != now.Question.ID:
@@ -89,8 +91,8 @@ func (s *scene) step() *play.Step {
 	return s.Step
 }
 
-// revealed reports whether a drill's attempt is over.
-func (s *scene) revealed() bool { return s.Drill && !s.Blind }
+// drillOver reports whether this is a drill whose attempt is over, so that its verdicts are shown.
+func (s *scene) drillOver() bool { return s.Drill && !s.Blind }
 
 func (m *model) fitTerminals() {
 	if m.scene != nil && !m.tooSmall() {

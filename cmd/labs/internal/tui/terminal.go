@@ -28,8 +28,8 @@ func (t *terminal) window(height int, l *look) []string {
 		end--
 	}
 	shown := rowsOf(lines[:end], 0)[max(0, end-height):]
-	if t.Scrolled() == 0 && !t.FullScreen() && cutsRefusal(shown) {
-		if folded := foldRefusal(rowsOf(t.LinesFrom(-refusalRows)[:refusalRows+cursor+1], -refusalRows), height, l); folded != nil {
+	if t.Scrolled() == 0 && !t.FullScreen() && cutsLockError(shown) {
+		if folded := shortenLockError(rowsOf(t.LinesFrom(-lockErrorRows)[:lockErrorRows+cursor+1], -lockErrorRows), height, l); folded != nil {
 			shown = folded
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 func (m *model) openTimeline() {
 	p := m.scene
-	// Each frame asks, and the events change far less often.
+	// Keep the layout between frames, as the events seldom change.
 	var drawn *document
 	var events []engine.Event
 	m.page = &page{title: "Timeline", key: "t", follows: true, legend: timelineLegend, write: func(d *document) {
@@ -37,11 +37,11 @@ func timelineLegend(l *look) string {
 	}, "  ")
 }
 
-// request identifies what one command may ask again.
+// request identifies one command's request to the backend, so that its retries can be counted.
 type request struct{ command, text string }
 
-// refusal counts the tries at a request, and has the time of the last.
-type refusal struct {
+// refusedTries counts the tries at a request, and holds the time of the last.
+type refusedTries struct {
 	tries   int
 	seconds float64
 }
@@ -51,7 +51,7 @@ type refusal struct {
 const shortestBackOff = 0.9
 
 // retries holds the requests that were refused and have not gone through since.
-type retries map[request]refusal
+type retries map[request]refusedTries
 
 // note returns a line to put before an event that begins another try.
 func (r retries) note(e engine.Event) (line string) {
@@ -66,7 +66,7 @@ func (r retries) note(e engine.Event) (line string) {
 	}
 	delete(r, key)
 	if e.Alarming {
-		r[key] = refusal{max(last.tries, 1), e.Seconds}
+		r[key] = refusedTries{max(last.tries, 1), e.Seconds}
 	}
 	return line
 }
@@ -76,7 +76,7 @@ func (d *document) timeline(events []engine.Event) {
 		d.say("", "Nothing has happened yet. Run a command, and come back.", d.faint)
 		return
 	}
-	events = inOrder(events)
+	events = sortEvents(events)
 	refused := retries{}
 	for i, e := range events {
 		if e.Seconds >= 0 && i > 0 && events[i-1].Seconds < 0 {
@@ -89,12 +89,12 @@ func (d *document) timeline(events []engine.Event) {
 	}
 }
 
-// inOrder sorts by time, as a backend's reports are taken in a moment after they were made.
-func inOrder(events []engine.Event) []engine.Event {
+// sortEvents sorts by time, since a backend's events arrive slightly late.
+func sortEvents(events []engine.Event) []engine.Event {
 	return joinStarts(slices.SortedStableFunc(slices.Values(events), func(a, b engine.Event) int { return cmp.Compare(a.Seconds, b.Seconds) }))
 }
 
-// joinStarts makes one event of a line and the command that it plainly started.
+// joinStarts merges a typed line with the start of the same command, so that it is shown once.
 func joinStarts(events []engine.Event) []engine.Event {
 	var joined []engine.Event
 	for _, e := range events {

@@ -27,7 +27,8 @@ const (
 	// echo waits for up to one frame.
 	framesPerSecond = 120
 	// gcPercent is low because over half of the live heap is the emulators' parse
-	// buffers, which are hardly touched and so would only make room for garbage.
+	// buffers. They are hardly touched, but at the default they would let as much
+	// garbage again build up between collections.
 	gcPercent = 50
 )
 

@@ -36,7 +36,7 @@ func panesFit(t *testing.T, cloud bool) {
 					t.Fatalf("%dx%d: pane %v cuts the shell %v", width, height, l.panes[focus], l.shell)
 				}
 				for i, area := range l.panes {
-					if area.Dy() < glanceRows || !area.In(body) || area.Overlaps(l.cloud) || l.cloud.Empty() == cloud || area.Overlaps(l.panes[(i+1)%3]) {
+					if area.Dy() < approvalRows || !area.In(body) || area.Overlaps(l.cloud) || l.cloud.Empty() == cloud || area.Overlaps(l.panes[(i+1)%3]) {
 						t.Fatalf("%dx%d: panes %v", width, height, l.panes)
 					}
 				}

@@ -8,15 +8,16 @@ import (
 )
 
 // A lock error is taller than a pane of an 80x24 screen, and its heading and ID
-// come first. So the pane leaves out its blank rows and its closing advice, and
-// then as much as it must of the backend's message and of the last fields. Scrolling back shows it whole.
+// would scroll out of view. So the pane shortens it. Blank rows and the closing
+// advice go first, then the backend's message, then the last fields of the Lock
+// Info. Scrolling back shows the whole error.
 
 const (
-	refusalHeading = "Error acquiring the state lock"
-	// refusalRows is more than a lock error takes in the narrowest pane.
-	refusalRows = 60
-	// leastRefusalRows holds the heading, "Lock Info:" and an ID that wraps.
-	leastRefusalRows = 4
+	lockErrorHeading = "Error acquiring the state lock"
+	// lockErrorRows is more than a lock error takes in the narrowest pane.
+	lockErrorRows = 60
+	// minLockErrorRows holds the heading, "Lock Info:" and an ID that wraps.
+	minLockErrorRows = 4
 )
 
 // row is a row of a terminal.
@@ -46,19 +47,19 @@ func lastRow(rows []row, text string) int {
 	return -1
 }
 
-// refusalEnd finds the last word of a lock error's advice.
-func refusalEnd(rows []row) int { return lastRow(rows, "recommended") }
+// lockErrorEnd finds the last word of a lock error's advice.
+func lockErrorEnd(rows []row) int { return lastRow(rows, "recommended") }
 
-// cutsRefusal reports whether the rows may have the end of a lock error and not its heading.
-func cutsRefusal(rows []row) bool {
-	end := refusalEnd(rows)
-	return end >= 0 && lastRow(rows, refusalHeading) < 0
+// cutsLockError reports whether the rows may have the end of a lock error and not its heading.
+func cutsLockError(rows []row) bool {
+	end := lockErrorEnd(rows)
+	return end >= 0 && lastRow(rows, lockErrorHeading) < 0
 }
 
-// foldRefusal fits the last lock error, and all that follows it, into a height.
+// shortenLockError fits the last lock error, and all that follows it, into a height.
 // It returns nil if there is no such error, or not even its ID would fit.
-func foldRefusal(rows []row, height int, l *look) []row {
-	start, advice, end := lastRow(rows, refusalHeading), lastRow(rows, " acquires a state"), refusalEnd(rows)
+func shortenLockError(rows []row, height int, l *look) []row {
+	start, advice, end := lastRow(rows, lockErrorHeading), lastRow(rows, " acquires a state"), lockErrorEnd(rows)
 	if start < 0 || advice < start || end < advice {
 		return nil
 	}
@@ -72,7 +73,7 @@ func foldRefusal(rows []row, height int, l *look) []row {
 		info = len(body)
 	}
 	room := height - 1 - len(after)
-	if room < leastRefusalRows {
+	if room < minLockErrorRows {
 		return nil
 	}
 	if extra := min(len(body)-room, info-1); extra > 0 {

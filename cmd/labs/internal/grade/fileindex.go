@@ -12,40 +12,40 @@ import (
 // maxFilesNamed keeps the message for a common name short.
 const maxFilesNamed = 5
 
-// roll finds a class's files by the ways that an instructor may name them.
-type roll struct {
+// fileIndex finds a class's files by the ways that an instructor may name them.
+type fileIndex struct {
 	byPath, byLearner, byFileName map[string][]string
 	// labs holds each file's lab, which is empty if the file is invalid.
 	labs map[string]string
 }
 
-func newRoll(entries map[string]entry, elsewhere []string, found *submission.Found) roll {
-	r := roll{map[string][]string{}, map[string][]string{}, map[string][]string{}, map[string]string{}}
+func newFileIndex(entries map[string]entry, elsewhere []string, found *submission.Found) fileIndex {
+	x := fileIndex{map[string][]string{}, map[string][]string{}, map[string][]string{}, map[string]string{}}
 	for file, e := range entries {
-		r.add(file, e.learner, e.Lab)
+		x.add(file, e.learner, e.Lab)
 	}
 	for _, file := range elsewhere {
 		sub, _ := found.Read(file) // Its own shard reports a bad file.
-		r.add(file, plainName(sub.Learner), sub.Lab)
+		x.add(file, plainName(sub.Learner), sub.Lab)
 	}
-	return r
+	return x
 }
 
-func (r roll) add(file, learner, lab string) {
+func (x fileIndex) add(file, learner, lab string) {
 	path, name := filepath.Clean(file), filepath.Base(file)
-	r.byPath[path] = append(r.byPath[path], file)
-	r.byLearner[learner] = append(r.byLearner[learner], file)
-	r.byFileName[name] = append(r.byFileName[name], file)
-	r.labs[file] = lab
+	x.byPath[path] = append(x.byPath[path], file)
+	x.byLearner[learner] = append(x.byLearner[learner], file)
+	x.byFileName[name] = append(x.byFileName[name], file)
+	x.labs[file] = lab
 }
 
 // find returns the one file that a correction is for.
-func (r roll) find(c Correction) (string, error) {
-	candidates := [][]string{r.byPath[filepath.Clean(c.Learner)], r.byLearner[plainName(c.Learner)], r.byFileName[c.Learner]}
+func (x fileIndex) find(c Correction) (string, error) {
+	candidates := [][]string{x.byPath[filepath.Clean(c.Learner)], x.byLearner[plainName(c.Learner)], x.byFileName[c.Learner]}
 	// Failing that lab, match an invalid file, so that the instructor is told why it has no mark.
 	for _, lab := range []string{c.Lab, ""} {
 		for _, files := range candidates {
-			files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return r.labs[file] != lab })
+			files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return x.labs[file] != lab })
 			if len(files) == 1 {
 				return files[0], nil
 			}

@@ -10,13 +10,13 @@ import (
 	"github.com/statelabs/statelabs/labs"
 )
 
-type benchKey struct {
+type replayerKey struct {
 	lab    string
 	target labs.Target
 }
 
-// bench holds the runner and lesson of a lab on one target, for all its submissions.
-type bench struct {
+// replayer holds the runner and lesson of a lab on one target, for all its submissions.
+type replayer struct {
 	prepare sync.Once
 	lesson  *content.Lesson
 	config  engine.Config
@@ -26,38 +26,39 @@ type bench struct {
 	// the cache installs and starts nothing.
 	open   func() (*engine.Runner, error)
 	runner *engine.Runner
-	// turn makes scenes replay one at a time if they could see each other's processes.
-	turn sync.Mutex
+	// serial makes scenes replay one at a time if they could see each other's processes.
+	serial sync.Mutex
 }
 
-func (g *grader) bench(ctx context.Context, lab *labs.Lab, target labs.Target) *bench {
-	key := benchKey{lab.ID, target}
+// replayer returns the one for a lab and target, and prepares it on first use.
+func (g *grader) replayer(ctx context.Context, lab *labs.Lab, target labs.Target) *replayer {
+	key := replayerKey{lab.ID, target}
 	g.mu.Lock()
-	if g.benches[key] == nil {
-		g.benches[key] = &bench{}
+	if g.replayers[key] == nil {
+		g.replayers[key] = &replayer{}
 	}
-	b := g.benches[key]
+	rp := g.replayers[key]
 	g.mu.Unlock()
-	b.prepare.Do(func() {
+	rp.prepare.Do(func() {
 		var err error
-		if b.lesson, err = content.Open(lab, target); err != nil {
-			b.err = openError{err}
+		if rp.lesson, err = content.Open(lab, target); err != nil {
+			rp.err = openError{err}
 			return
 		}
-		b.config = g.Config(lab, target)
-		b.cached = g.Cache.forLab(ctx, b.config, b.lesson)
-		b.open = sync.OnceValues(func() (_ *engine.Runner, err error) {
-			b.runner, err = engine.Open(ctx, b.config)
+		rp.config = g.Config(lab, target)
+		rp.cached = g.Cache.forLab(ctx, rp.config, rp.lesson)
+		rp.open = sync.OnceValues(func() (_ *engine.Runner, err error) {
+			rp.runner, err = engine.Open(ctx, rp.config)
 			if err != nil {
 				return nil, openError{err}
 			}
-			return b.runner, nil
+			return rp.runner, nil
 		})
 	})
-	return b
+	return rp
 }
 
-// openError is a failure of the bench itself, which no submission can have caused.
+// openError is a failure to open the lesson or the runner, which no submission can have caused.
 type openError struct{ error }
 
 func (e openError) Unwrap() error { return e.error }

@@ -27,11 +27,11 @@ $`
 func TestALockErrorKeepsItsHeadingAndIDInAnyPaneThatHoldsThem(t *testing.T) {
 	for height := 3; height < 17; height++ {
 		var shown []string
-		for _, r := range foldRefusal(rowsOf(strings.Split(lockError, "\n"), -5), height, &look{}) {
+		for _, r := range shortenLockError(rowsOf(strings.Split(lockError, "\n"), -5), height, &look{}) {
 			shown = append(shown, r.styled)
 		}
 		text := strings.Join(shown, "\n")
-		whole := strings.Contains(text, refusalHeading) && strings.Contains(text, "590f0809\n0382") && strings.HasSuffix(text, "\n$")
+		whole := strings.Contains(text, lockErrorHeading) && strings.Contains(text, "590f0809\n0382") && strings.HasSuffix(text, "\n$")
 		if whole != (height >= 6) || len(shown) > height || height >= 8 && !strings.Contains(text, "ada@laptop") {
 			t.Errorf("in %d rows:\n%s", height, text)
 		}
