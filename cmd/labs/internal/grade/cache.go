@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"compress/gzip"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -17,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/statelabs/statelabs/cmd/labs/internal/statefile"
 	"github.com/statelabs/statelabs/engine"
 )
 
@@ -30,8 +30,9 @@ const (
 	diskBlock = 4 << 10
 )
 
-// entryName matches the cache's own files, and the drafts that a killed grader leaves.
-var entryName = regexp.MustCompile(`^[0-9a-f]{64}\.json\.gz(\.\d+)?$`)
+// entryName matches the cache's own files, and the temporary ones that statefile.Write
+// leaves if the grader is killed.
+var entryName = regexp.MustCompile(`^\.?[0-9a-f]{64}\.json\.gz\d*$`)
 
 // Cache keeps the marks of replayed scenes in a folder, a file for each. Several
 // goroutines and several processes can use it at once.
@@ -151,7 +152,7 @@ func (c *Cache) write(e cacheEntry) {
 	e.Format = cacheFormat
 	data, err := json.Marshal(e)
 	if err == nil && len(data) <= maxEntrySize {
-		err = replaceFile(c.path(e.Key), zipped(data))
+		err = statefile.Write(c.path(e.Key), zipped(data))
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -164,20 +165,6 @@ func zipped(data []byte) []byte {
 	_, _ = w.Write(data) // A buffer cannot fail.
 	_ = w.Close()
 	return out.Bytes()
-}
-
-// replaceFile writes a private file, which readers see whole or not at all.
-func replaceFile(path string, data []byte) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }
 
 // Prune removes the entries that have long gone unused, and then the least

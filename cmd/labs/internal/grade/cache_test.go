@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/google/renameio/v2"
 )
 
 var sampleKey = strings.Repeat("0123456789abcdef", 4)
@@ -102,7 +104,11 @@ func TestPruningKeepsWhatWasUsedLastAndOtherFiles(t *testing.T) {
 		c.write(cacheEntry{Key: key(digit)})
 		age(c.path(key(digit)), days)
 	}
-	for _, path := range []string{filepath.Join(c.dir, "other.json.gz"), c.path(key("e")) + ".123"} {
+	// This is what a grader leaves if it is killed as it writes.
+	abandoned, err := renameio.TempFile(c.dir, c.path(key("e")))
+	noError(t, err)
+	noError(t, abandoned.Close())
+	for _, path := range []string{filepath.Join(c.dir, "other.json.gz"), abandoned.Name()} {
 		noError(t, os.WriteFile(path, nil, 0o600))
 		age(path, 40)
 	}
