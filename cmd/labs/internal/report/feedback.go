@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/statelabs/statelabs/cmd/labs/internal/diagram"
 	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
@@ -40,6 +41,19 @@ type stepFeedback struct {
 	Title, Score, Class, Remark string
 	Losses                      []grade.Loss
 	Cautions                    []string
+}
+
+// text is the step's feedback for a format that has no markup.
+func (f stepFeedback) text() string {
+	var lines []string
+	if f.Remark != "" {
+		lines = append(lines, f.Remark)
+	}
+	lines = append(lines, lossLines(f.Losses)...)
+	for _, caution := range f.Cautions {
+		lines = append(lines, "A risk that you took: "+caution)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func feedbackFor(p *grade.Person, labs []grade.Lab, results *grade.Spool, passMark float64) (feedback, error) {

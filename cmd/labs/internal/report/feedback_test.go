@@ -38,16 +38,22 @@ func hasFiles(t *testing.T, files map[string]string, want ...string) {
 	}
 }
 
-func TestFeedbackHoldsNothingOfOthersAndNoAnswers(t *testing.T) {
-	// Every text that must stay with the instructor says "secret".
+// withSecrets is a result in which every text that must stay with the instructor says "secret".
+func withSecrets() grade.Result {
 	r := saying("secret")
 	r.Learner, r.Lab, r.Partners = "Ada", "doors", []string{"secret"}
+	r.Backend, r.Tool, r.ToolVersion, r.Sandbox, r.Problem = "local", "terraform", "", grade.SandboxBubblewrap, ""
 	r.Scenes[0].ID, r.Scenes[0].Title, r.Scenes[0].Revealed = "drill", "A drill", false
 	r.Scenes[1].Revealed = true
 	r.Scenes[1].Steps = append(r.Scenes[1].Steps,
 		grade.Step{Title: "Read it", Max: 1, Losses: []grade.Loss{{Kind: "question", Ask: "Who has it?", Expected: "secret", Seen: "the answer B"}}},
 		grade.Step{Title: "Free it", Max: 1, Losses: []grade.Loss{{Kind: "check", Expected: "It is free", Seen: "secret", Told: "It is held"}}},
 		grade.Step{Title: "Go on", Max: 1, Losses: []grade.Loss{{Kind: "check", Expected: "secret", Untried: true}}})
+	return r
+}
+
+func TestFeedbackHoldsNothingOfOthersAndNoAnswers(t *testing.T) {
+	r := withSecrets()
 	twin, failed := perfect("secret-twin.json", "Secret"), inWindows(unchecked())
 	twin.Digest, failed.Learner, failed.Problem = r.Digest, "Ada", "secret"
 	files := handBack(t, t.TempDir(), enrolled(t, "Ada\nSecret\nZed\n", r, twin, failed))

@@ -103,13 +103,19 @@ func TestGradescope(t *testing.T) {
 		Score                        int
 		Max                          int    `json:"max_score"`
 		Format                       string `json:"output_format"`
+		Visibility                   string
 	}
 	steps := []test{
-		{"meet: Hold it", "1.1", "passed", "", 1, 1, "text"},
-		{"meet: Run into it", "1.2", "passed", "", 2, 2, "text"},
-		{"crash: Kill the holder", "2.1", "passed", "", 2, 2, "text"},
+		{"meet: Hold it", "1.1", "passed", "", 1, 1, "text", ""},
+		{"meet: Run into it", "1.2", "passed", "", 2, 2, "text", ""},
+		{"crash: Kill the holder", "2.1", "passed", "", 2, 2, "text", ""},
 	}
-	missed := test{"meet: Run into it", "1.2", "failed", "expected: A plan is refused\nseen:     B1 exited 0", 0, 2, "text"}
+	missed := test{"meet: Run into it", "1.2", "failed", "expected: A plan is refused\nseen:     No plan was refused", 0, 2, "text", ""}
+	notes := func(text string) test {
+		return test{"Notes for the instructor", "3", "passed", text, 0, 0, "text", "hidden"}
+	}
+	diverged := partial()
+	diverged.Scenes[0].Steps[1].Losses[0].Told = "No plan was refused"
 	for _, c := range []struct {
 		class          []grade.Result
 		score, seconds int
@@ -117,8 +123,10 @@ func TestGradescope(t *testing.T) {
 		tests          []test
 	}{
 		{[]grade.Result{perfect("a", "<b>A</b>")}, 5, 2, "<b>A</b>: passed, 5/5 (100%)", steps},
-		{[]grade.Result{partial()}, 3, 2, "The replay diverged", []test{steps[0], missed, steps[2]}},
-		{[]grade.Result{outdated()}, 3, 2, "This 3 is not a mark", steps[:2]},
+		{[]grade.Result{diverged}, 3, 2, "Meet the lock: 1/3. The replay could not follow your work", []test{
+			steps[0], missed, steps[2], notes("meet: The replay diverged at action 3: no prompt. The points proved until then are kept."),
+		}},
+		{[]grade.Result{outdated()}, 3, 2, "This 3 is not a mark", []test{steps[0], steps[1], notes("crash: " + changedScene)}},
 		{[]grade.Result{invalid()}, 0, 0, "it is empty", nil},
 		{[]grade.Result{unchecked()}, 0, 0, "could not check. This 0 is not a mark", nil},
 		{[]grade.Result{invalid(), unchecked()}, 0, 0, "Grade one file at a time", nil},
@@ -130,6 +138,9 @@ func TestGradescope(t *testing.T) {
 			Format  string `json:"output_format"`
 			Tests   []test
 		}{Score: -1}
+		for i := range c.class[0].Scenes {
+			c.class[0].Scenes[i].Revealed = true
+		}
 		must(t, json.Unmarshal([]byte(render(t, "gradescope", c.class...)), &got))
 		holds(t, got.Output, c.says)
 		if got.Score != c.score || got.Seconds != c.seconds || got.Format != "text" {
@@ -139,6 +150,27 @@ func TestGradescope(t *testing.T) {
 			t.Errorf("%s (-want +got):\n%s", c.says, diff)
 		}
 	}
+}
+
+func TestGradescopeShowsALearnerNoMoreThanFeedbackDoes(t *testing.T) {
+	var got struct {
+		Score  int
+		Output string
+		Tests  []struct{ Name, Output, Visibility string }
+	}
+	must(t, json.Unmarshal([]byte(render(t, "gradescope", withSecrets())), &got))
+	shown := got.Output
+	for _, test := range got.Tests {
+		if test.Visibility != "hidden" {
+			shown += "\n" + test.Name + "\n" + test.Output
+		}
+	}
+	if found := regexp.MustCompile(`.*(secret|Hold it).*`).FindString(shown); found != "" || got.Score != 3 {
+		t.Errorf("Ada has %d points, and is shown %q", got.Score, found)
+	}
+	holds(t, shown, "A drill: 1/3.", "The steps are not listed", "Your instructor adjusted",
+		"question: Who has it?\nseen:     the answer B", "expected: It is free\nseen:     It is held", "Go on\nnot reached")
+	holds(t, got.Tests[len(got.Tests)-1].Output, "paired with secret", "Reason: secret", "It printed:\nsecret")
 }
 
 // A summary has the same elements, code apart, whatever the learners wrote, and shows what they wrote.

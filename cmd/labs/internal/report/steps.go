@@ -49,11 +49,20 @@ func reasons(step grade.Step) []string {
 	if step.Adjusted != nil {
 		lines = append(lines, "adjusted: "+adjustment(step))
 	}
-	for _, loss := range step.Losses {
+	return append(lines, lossLines(step.Losses)...)
+}
+
+// lossLines has a labelled entry for each part of each loss.
+func lossLines(losses []grade.Loss) []string {
+	var lines []string
+	for _, loss := range losses {
 		if loss.Ask != "" {
 			lines = append(lines, "question: "+loss.Ask)
 		}
-		lines = append(lines, "expected: "+loss.Expected, "seen:     "+loss.Seen)
+		if loss.Expected != "" {
+			lines = append(lines, "expected: "+loss.Expected)
+		}
+		lines = append(lines, "seen:     "+loss.Seen)
 	}
 	return lines
 }
