@@ -64,6 +64,9 @@ type Mark struct {
 	// Pending says why there is no mark yet: some work that may be better than
 	// Best could not be checked, or may be someone else's.
 	Pending string
+	// SetAside is the work that may be theirs, but that the instructor assigned to
+	// nobody. It is filled in only if there is no Best and nothing is Pending.
+	SetAside []HandIn
 	// Score is Best's. With no Best it is 0 out of the lab's Points.
 	Score
 }
@@ -88,7 +91,7 @@ type Doubt struct {
 
 // Absent reports whether nothing was handed in that is, or may be, theirs.
 func (p *Person) Absent() bool {
-	return len(p.Invalid) == 0 && !slices.ContainsFunc(p.Marks, func(m Mark) bool { return len(m.HandIns) > 0 || m.Pending != "" })
+	return len(p.Invalid) == 0 && !slices.ContainsFunc(p.Marks, func(m Mark) bool { return len(m.HandIns) > 0 || m.Pending != "" || len(m.SetAside) > 0 })
 }
 
 // Total adds up the marks. A lab that was not handed in earns nothing. There is
@@ -114,21 +117,26 @@ func (s *Spool) Gradebook() *Gradebook {
 	for _, p := range people {
 		book.People = append(book.People, &Person{Person: p, Marks: make([]Mark, len(book.Labs))})
 	}
-	// unsure holds the doubtful work that may be each person's.
-	unsure := map[int][]HandIn{}
+	// These hold the work that may be each person's: doubtful, or assigned to nobody.
+	unsure, setAside := map[int][]HandIn{}, map[int][]HandIn{}
 	for i, e := range work {
-		if m := matches[i]; m.Doubt != "" {
+		switch m := matches[i]; {
+		case s.assignedToNobody(e.File):
+			for _, p := range m.People {
+				setAside[p] = append(setAside[p], e.HandIn)
+			}
+		case m.Doubt != "":
 			book.Doubtful = append(book.Doubtful, Doubt{e.HandIn, m.Doubt})
 			for _, p := range m.People {
 				unsure[p] = append(unsure[p], e.HandIn)
 			}
-		} else if len(m.People) == 1 {
+		case len(m.People) == 1:
 			book.add(book.People[m.People[0]], e.HandIn)
 		}
 	}
 	for i, p := range book.People {
 		for j, lab := range book.Labs {
-			p.Marks[j].decide(lab, p.Invalid, unsure[i])
+			p.Marks[j].decide(lab, p.Invalid, unsure[i], setAside[i])
 		}
 	}
 	return book
@@ -143,7 +151,7 @@ func (b *Gradebook) add(p *Person, h HandIn) {
 }
 
 // decide picks the best hand-in, and says why the mark must wait if other work could beat it.
-func (m *Mark) decide(lab Lab, invalid, unsure []HandIn) {
+func (m *Mark) decide(lab Lab, invalid, unsure, setAside []HandIn) {
 	m.Score = Score{0, lab.Points}
 	for i, h := range m.HandIns {
 		if h.Marked() && (m.Best == nil || h.share() > m.Best.share()) {
@@ -169,6 +177,8 @@ func (m *Mark) decide(lab Lab, invalid, unsure []HandIn) {
 		m.Pending = "a doubtful file may be theirs"
 	case slices.ContainsFunc(invalid, mayBeBetter):
 		m.Pending = "a file of theirs is invalid"
+	case m.Best == nil:
+		m.SetAside = slices.DeleteFunc(slices.Clone(setAside), func(h HandIn) bool { return !mayBeBetter(h) })
 	}
 }
 

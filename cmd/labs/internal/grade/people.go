@@ -73,14 +73,20 @@ func (s *Spool) SetRoster(r *roster.Roster, owners []Owner) (unused []error) {
 	return unused
 }
 
-// match returns the people, and whose each piece of work is.
+func (s *Spool) assignedToNobody(file string) bool {
+	o, assigned := s.owners[file]
+	return assigned && len(o.people) == 0
+}
+
+// match returns the people, and whose each piece of work is. For work that is
+// assigned to nobody, it says whose that would otherwise have been.
 func (s *Spool) match(work []entry) ([]roster.Person, []roster.Match) {
 	if s.roster == nil {
 		return matchByName(work)
 	}
 	matches := make([]roster.Match, len(work))
 	for i, e := range work {
-		if o, settled := s.owners[e.File]; settled {
+		if o := s.owners[e.File]; len(o.people) > 0 {
 			matches[i].People = o.people
 		} else {
 			matches[i] = s.roster.Match(roster.Work{File: e.File, Learner: e.Learner, Key: e.person})

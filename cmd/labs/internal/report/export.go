@@ -47,6 +47,9 @@ func (t target) fill(book *grade.Gradebook) (entries []roster.Entry, messages []
 			remark = "not filled in, excused"
 		case !final:
 			why := nothingHandedIn
+			if slices.ContainsFunc(part.Marks, func(m grade.Mark) bool { return len(m.SetAside) > 0 }) {
+				why = "a file that may be theirs is " + assignedToNobody
+			}
 			for _, m := range part.Marks {
 				why = cmp.Or(m.Pending, why)
 			}

@@ -66,6 +66,8 @@ func feedbackFor(p *grade.Person, labs []grade.Lab, results *grade.Spool, passMa
 		switch {
 		case mark.Pending != "":
 			lab.Notes = []string{"Your instructor has something to settle before this lab has a mark."}
+		case len(mark.SetAside) > 0:
+			lab.Notes = []string{"No work of yours counts for this lab. If you handed some in, ask your instructor."}
 		case mark.Final():
 			r, err := results.Result(mark.Best.File)
 			if err != nil {

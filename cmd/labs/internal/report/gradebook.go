@@ -9,7 +9,10 @@ import (
 	"github.com/statelabs/statelabs/cmd/labs/internal/grade"
 )
 
-const nothingHandedIn = "nothing handed in"
+const (
+	nothingHandedIn  = "nothing handed in"
+	assignedToNobody = "assigned to nobody"
+)
 
 // WriteGradebook writes CSV with a row for each person and a column for each lab.
 // Where there is no mark the cell is empty, and the row's notes say why.
@@ -53,6 +56,12 @@ func gradebookNotes(labs []grade.Lab, p *grade.Person) []string {
 			note("%s, and other work earned %d of %d", m.Pending, m.Points, m.Max)
 		case m.Pending != "":
 			note("%s", m.Pending)
+		case len(m.SetAside) > 0:
+			var files []string
+			for _, h := range m.SetAside {
+				files = append(files, h.File)
+			}
+			note("%s: %s", assignedToNobody, listNames(files))
 		case m.Best == nil:
 			note("not handed in")
 		case len(m.HandIns) > 1:

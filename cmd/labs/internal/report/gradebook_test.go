@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"io"
 	"strings"
 	"testing"
 
@@ -65,6 +66,36 @@ Ed,,,3,,3,10,30,abc: not handed in
 '=Fay,,,,,,,,nothing handed in
 Gus,,,0,,0,10,0,abc: not handed in
 `)
+}
+
+func TestWorkAssignedToNobodyIsNotCalledAnAbsence(t *testing.T) {
+	const export = "Student,ID,Labs (1)\nPoints Possible,,10\nAda,1,\nBo,2,\nCy,3,\nDi,4,\n"
+	book := bookOf(t, export, []string{"copy=nobody", "bad=nobody", "extra=nobody", "trial=nobody"},
+		handIn("copy", "Ada", "zed", grade.Passed, 4, 4), handIn("bad", "Bo", "", grade.Invalid, 0, 0),
+		handIn("own", "Cy", "zed", grade.Failed, 1, 4), handIn("extra", "Cy", "zed", grade.Passed, 4, 4),
+		handIn("trial", "Trial", "zed", grade.Passed, 4, 4))
+	wantGradebook(t, book, `
+Ada,,1,,,,,,zed: assigned to nobody: copy | abc: not handed in
+Bo,,2,,,,,,zed: assigned to nobody: bad | abc: assigned to nobody: bad
+Cy,,3,1,,1,10,10,abc: not handed in
+Di,,4,,,,,,nothing handed in
+`)
+	plan, err := PlanExport(book.Roster, book.Labs, nil, 0)
+	must(t, err)
+	messages, err := plan.Write(io.Discard, book)
+	must(t, err)
+	holds(t, strings.Join(messages, "\n"), "has 1 mark", "is assigned to nobody: Ada (1), Bo (2)\n", "nothing handed in: Di (4)")
+
+	spool := enrolled(t, "Bo\n", partial())
+	people := spool.Gradebook().Roster
+	owner, err := grade.ParseOwner("bo.json=nobody", people)
+	must(t, err)
+	spool.SetRoster(people, []grade.Owner{owner})
+	holds(t, written(t, "html", spool), `<a href="#r1">no work counted</a> <small>assigned to nobody`, "<b>0</b>absent")
+	page := handBack(t, t.TempDir(), spool)["bo-feedback.html"]
+	if holds(t, page, "No work of yours counts for this lab"); strings.Contains(page, "bo.json") || strings.Contains(page, "Hold it") {
+		t.Errorf("the feedback shows work that counts for nobody:\n%s", pageText(page))
+	}
 }
 
 func TestWithNoRosterNamesakesAreKeptApart(t *testing.T) {

@@ -103,6 +103,8 @@ func (p *classPage) addWork(row *personRow, person *grade.Person) {
 		}
 		if mark.Final() {
 			cell.Number = p.NumberOf(mark.Best.File)
+		} else if len(mark.SetAside) > 0 {
+			cell.Number = p.NumberOf(mark.SetAside[0].File)
 		}
 		row.Marks = append(row.Marks, cell)
 	}
@@ -115,6 +117,8 @@ func describeMark(m grade.Mark) markCell {
 	switch {
 	case m.Pending != "":
 		return markCell{Class: "unchecked", Text: "no mark yet", Note: m.Pending}
+	case len(m.SetAside) > 0:
+		return markCell{Class: "absent", Text: "no work counted", Note: assignedToNobody}
 	case m.Best == nil:
 		return markCell{Class: "absent", Text: "not handed in"}
 	}
