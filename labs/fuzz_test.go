@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -61,7 +62,7 @@ func pathsOf(t *testing.T, lab *Lab, scene Scene) (paths []string) {
 	for path := range files {
 		paths = append(paths, path)
 	}
-	for _, a := range scene.actions() {
+	for _, a := range slices.Concat(scene.actionLists()...) {
 		paths = append(paths, a.Write, a.Remove)
 	}
 	for _, state := range scene.States {

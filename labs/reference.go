@@ -61,24 +61,27 @@ func newScope(s *Scene, t Target) scope {
 
 func (s *Scene) terminals() map[string]bool {
 	all := map[string]bool{"A": true, "B": true}
-	for _, a := range s.actions() {
-		all[cmp.Or(a.In, "setup")] = true
+	for _, actions := range s.actionLists() {
+		for i := range actions {
+			all[cmp.Or(actions[i].In, "setup")] = true
+		}
 	}
 	return all
 }
 
-func (s *Scene) actions() []Action {
-	all := slices.Clone(s.Setup)
+// actionLists returns every list of actions in the scene, without copying any.
+func (s *Scene) actionLists() [][]Action {
+	all := [][]Action{s.Setup}
 	for _, cue := range s.Cues {
-		all = append(all, cue.Do...)
+		all = append(all, cue.Do)
 	}
 	for _, step := range s.Steps {
-		all = append(all, step.Solution...)
+		all = append(all, step.Solution)
 		for _, way := range step.Also {
-			all = append(all, way.Do...)
+			all = append(all, way.Do)
 		}
 		for _, trap := range step.Traps {
-			all = append(all, trap.Do...)
+			all = append(all, trap.Do)
 		}
 	}
 	return all
