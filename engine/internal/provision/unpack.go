@@ -138,7 +138,7 @@ func openBundle(path string) (*os.File, error) {
 	case !info.Mode().IsRegular():
 		err = fmt.Errorf("%w: it is not an ordinary file; name the file that labs bundle wrote", ErrBadBundle)
 	case info.Size() > maxBundleSize:
-		err = fmt.Errorf("%w: it is over the limit of %d MB; name the file that labs bundle wrote", ErrBadBundle, maxBundleSize>>20)
+		err = fmt.Errorf("%w: it is over the limit of %d GB; name the file that labs bundle wrote", ErrBadBundle, maxBundleSize>>30)
 	default:
 		return file, nil
 	}

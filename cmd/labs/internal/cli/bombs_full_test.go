@@ -107,7 +107,7 @@ func otherBombs() []bomb {
 		workflow("env upon env", "env: {A: "+strings.Repeat("x", 20_000)+"}\njobs: {a: {runs-on: x, env: {B: '"+strings.Repeat("${{env.A}}", 2000)+
 			"'}, steps: [run: '"+strings.Repeat("${{env.B}}", 2000)+"']}}", "limit of 128 KB"),
 		workflow("a deep expression", "jobs: {a: {runs-on: x, steps: [run: '${{ "+strings.Repeat("(", 60_000)+" }}']}}", "workflow.yml:2"),
-		{"a huge bundle", "truncate -s 9G x.tar.gz; labs install --from x.tar.gz", nil, 2, "over the limit"},
+		{"a huge bundle", "truncate -s 17G x.tar.gz; labs install --from x.tar.gz", nil, 2, "limit of 16 GB"},
 		{"a bundle of zeros", "labs install --from x.tar.gz", map[string]string{"x.tar.gz": strings.Repeat(zeros.String(), 1000)}, 2, "cannot use the bundle"},
 	}
 }
