@@ -169,7 +169,11 @@ func (b behaviour) holding(p player) {
 	} else {
 		// On http, Terraform 1.11 has the holder's ID in its message, and the
 		// refused command's own under Lock Info.
-		p.wantEnd(1, map[bool]string{true: "ID=", false: "ID: "}[b.backend == "http"]+lock.Info.ID)
+		label := "ID: "
+		if b.backend == "http" {
+			label = "ID="
+		}
+		p.wantEnd(1, label+lock.Info.ID)
 		if stored := p.output("B", b.inspect); lock.Info.Operation != "OperationTypeApply" || !strings.Contains(stored, lock.Info.ID) {
 			p.t.Errorf("probed %+v, and stored is %s", lock.Info, stored)
 		}
