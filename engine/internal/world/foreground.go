@@ -34,8 +34,12 @@ func (w *World) AwaitServer(ctx context.Context, terminal string) (port int) {
 		}
 		// A job with one of these in it may use a server for a while, and then go on.
 		goesOn := slices.ContainsFunc(job, func(p proc.Process) bool { return p.Name == "sleep" || p.Name == "timeout" || isTool(p) })
-		switch ports := listening(job); {
-		case len(ports) == 0 || goesOn || !slices.Equal(pids, before):
+		var ports []int
+		if !goesOn && slices.Equal(pids, before) {
+			ports = listening(job) // This reads the kernel's whole table of sockets, which is slow.
+		}
+		switch {
+		case len(ports) == 0:
 			slept = 0
 		case allAsleep(job):
 			port, slept = ports[0], slept+servingPoll
