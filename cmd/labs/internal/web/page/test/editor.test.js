@@ -43,3 +43,28 @@ test("a pipeline is mended in the editor, which loses and overwrites nothing", a
   const [result] = JSON.parse(machine.labs("grade", work, "--min-score", "0", "--format", "json")).results;
   assert.deepEqual([result.points, result.flags], [3, undefined]);
 });
+
+test("what a browser kept in format 1 still opens", async (t) => {
+  const machine = new Machine(t);
+  const server = await machine.serve("pipeline", "--scene", "overlap");
+  const l = await Learner.open(await machine.browser(), server.link);
+  await l.click("Files");
+  await l.click("workflow.yml");
+  await l.see(".cm-content", "name: shop");
+  const { attempt } = JSON.parse(await l.page.evaluate(() => localStorage.getItem("labs:1:desk")));
+
+  const sample = {
+    "labs:1:identity /": `{"secret":"${new URL(server.link).hash.slice(1)}"}`,
+    "labs:1:theme": '"dark"',
+    "labs:1:editing": "true",
+    "labs:1:desk": `{"attempt":"${attempt}","open":"workflow.yml","drafts":[["workflow.yml",{"text":"# unsaved","version":"old"}]]}`,
+  };
+  await l.page.evaluateOnNewDocument((sample) => {
+    localStorage.clear();
+    Object.assign(localStorage, sample);
+  }, sample);
+  await l.page.emulateMediaFeatures([{ name: "prefers-color-scheme", value: "light" }]);
+  await l.page.reload();
+  await l.see(".cm-content", "# unsaved");
+  await l.page.waitForSelector("[data-theme=dark]");
+});
