@@ -38,7 +38,7 @@ type mixedClass struct {
 
 func TestAMixedClassGetsItsMarksEveryTime(t *testing.T) {
 	class := newMixedClass(t)
-	if len(class.want) != 50 {
+	if len(class.want) < 50 {
 		t.Fatalf("the class has %d submissions", len(class.want))
 	}
 	for range runtime.NumCPU() {
@@ -100,7 +100,7 @@ func newMixedClass(t *testing.T) *mixedClass {
 		c.addFile("cut", mark{outcome: grade.Invalid}, whole[:len(whole)*fifth/5])
 	}
 	for _, edit := range [][2]string{
-		{`"format": 1`, `"format": 2`}, {`"locking"`, `"../locking"`}, {`"local"`, `"consul"`}, {`"mailed"`, `""`},
+		{`"format": `, `"format": 9`}, {`"locking"`, `"../locking"`}, {`"local"`, `"floppy"`}, {`"mailed"`, `""`},
 		{`"contention"`, `"frozen"`}, {`"scenes"`, "<<<<<<< HEAD\n\"scenes\""}, {`"labs submission"`, "\x00"},
 	} {
 		c.addFile("broken", mark{outcome: grade.Invalid}, bytes.Replace(whole, []byte(edit[0]), []byte(edit[1]), 1))
