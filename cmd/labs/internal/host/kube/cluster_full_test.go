@@ -227,3 +227,16 @@ func TestClusterPodsHaveEveryToolAndServer(t *testing.T) {
 		})
 	}
 }
+
+// The lab is only on the server's volume, so a pod can have it only from the server.
+func TestClusterSendsYourOwnLabToPods(t *testing.T) {
+	const folder = "/home/learner/ours"
+	r := install(t)
+	r.kubectl("exec", "deployment/labs", "--", "sh", "-ec", `labs new "$0" --from locking; echo '# from our course' >>"$0/files/main.tf"`, folder)
+	r.helm("upgrade", "labs={"+folder+"}")
+	ada := r.Join(t, "Ada")
+	ada.Run("B", "tail -n 1 main.tf")
+	ada.See("B", "# from our course")
+	ada.Finish(locking(t, local)[0])
+	r.Row(t, "Ada", onBoard(3))
+}
