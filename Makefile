@@ -17,7 +17,7 @@ PAGE          := cmd/labs/internal/web/page
 SHELL := bash
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: build run page page-tools tools test test-full test-slow test-matrix test-race test-soak test-cluster bench fuzz lint picture dist image clean
+.PHONY: build run page page-tools tools test test-full test-race test-matrix test-slow test-soak test-cluster bench fuzz lint picture dist image clean
 .NOTPARALLEL:
 
 # Go knows better than make whether anything changed. With no flag that the
@@ -51,21 +51,21 @@ test: tools page-tools
 	cd $(PAGE) && '$(CURDIR)/.ci/with-tools' node --test --test-reporter=spec --test-concurrency=2 test/*.test.js
 
 # Each part can be run alone. With make -k, one that fails does not stop the rest.
-test-full: test-slow test-matrix test-race test-soak
+test-full: test-race test-matrix test-slow test-soak
 
-test-slow: tools page-tools
+test-race: tools page-tools
 	@.ci/packages full
-	GOOS=darwin $(GO) vet -tags full ./...
-	.ci/with-tools $(GO) test -tags full -count=1 -timeout 60m ./...
+	.ci/with-tools $(GO) test -race -count=1 -timeout 60m ./...
 
 test-matrix: tools
 	bin/labs test --backend all --tool tofu
 	bin/labs test --backend all
 	.ci/with-tools bin/labs test examples/course </dev/null
 
-test-race: tools page-tools
+test-slow: tools page-tools
 	@.ci/packages full
-	.ci/with-tools $(GO) test -race -count=1 -timeout 60m ./...
+	GOOS=darwin $(GO) vet -tags full ./...
+	.ci/with-tools $(GO) test -tags full -count=1 -timeout 60m ./...
 
 test-soak: tools
 	.ci/with-tools .ci/soak bin/labs $(LAB) $(ROUNDS)
