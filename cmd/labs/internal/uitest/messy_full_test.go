@@ -40,6 +40,9 @@ func playMessily(t *testing.T, backends ...string) {
 			p.suspendFromTheKeyboard()
 			p.signalAnotherWay()
 			p.unlockWithASelection()
+			if !p.orphans() {
+				unstick(t, p.Player)
+			}
 			fullMarks(t, p.Player)
 			p.Type("q")
 			if code := p.Exit(); code != 0 {
@@ -56,6 +59,7 @@ func (p messy) runAhead() {
 	p.Begin(a, "terraform apply -input=true -var=release=7")
 	holder(p.t, p.Player, "running, at its prompt")
 	p.Run(b, "terraform plan -lock=false > /dev/null")
+	p.Choose("What will it do", 1)
 	p.See(lesson, "never asks for the lock")
 	p.Run(b, "terraform -chdir=. plan -no-color; echo $?")
 	p.Begin(b, "vim -u NONE main.tf")
@@ -131,9 +135,9 @@ func (p messy) measureInOneLine() {
 	p.Run(b, "terraform state rm terraform_data.web; terraform plan --refresh=0; terraform apply -auto-approve; echo $?")
 	p.Run(b, `terraform show -json | jq -r .format_version; s=$(terraform state pull); bash -c 'terraform state list'`)
 	p.Begin(b, "for c in validate 'plan -lock=0' 'output -json'; do terraform $c; done | less")
-	p.Next("Three commands", "Measured: Refused")
-	p.Next("Three more", "Measured: Goes through")
-	p.Choose("Which rule fits", 3)
+	p.Next("can you deploy", "Measured: Refused")
+	p.Next("can you list", "Measured: Goes through")
+	p.Choose("Which commands does", 3)
 	p.Next("Readers never ask")
 	p.Next("Scene complete")
 }
@@ -233,11 +237,11 @@ func (p messy) unlockWithASelection() {
 	p.Type(enter)
 	if p.backend == "pg" {
 		p.Reply(b, "yes")
-		p.Next("with the right ID", "Measured: Reports success")
+		p.Next("The right ID", "Measured: Reports success")
 		p.Run(b, "terraform plan")
 		p.Next("Measured: Refused")
 	} else {
-		p.Next("with the right ID", "Measured: Fails")
+		p.Next("The right ID", "Measured: Fails")
 	}
 	p.Reply(a, "yes")
 	p.See(lockLine, "LOCK FREE")
@@ -257,7 +261,7 @@ func (p messy) unlockFromAPastedURL() {
 		"curl -s '"+url+"'", "curl -sI '"+url+"' | grep -o 'eyJ[[:graph:]]*' | base64 -d")+" | jq -r .ID)")
 	p.Begin(b, "terraform force-unlock $ID")
 	p.Reply(b, "yes")
-	p.Next("with the right ID", "Measured: Reports success")
+	p.Next("The right ID", "Measured: Reports success")
 	p.Run(b, "terraform plan")
 	judge(p.t, p.Player)
 }
