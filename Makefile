@@ -17,7 +17,7 @@ PAGE          := cmd/labs/internal/web/page
 SHELL := bash
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: build run page page-tools tools test test-full test-race test-matrix test-slow test-soak test-cluster bench fuzz lint picture dist image clean
+.PHONY: build run page page-tools tools test test-full test-slow test-race test-matrix test-soak test-cluster bench fuzz lint picture dist image clean
 .NOTPARALLEL:
 
 # Go knows better than make whether anything changed. With no flag that the
@@ -50,8 +50,18 @@ test: tools page-tools
 	.ci/with-tools $(GO) test -timeout 20m ./...
 	cd $(PAGE) && '$(CURDIR)/.ci/with-tools' node --test --test-reporter=spec --test-concurrency=2 test/*.test.js
 
-# Each part can be run alone. With make -k, one that fails does not stop the rest.
-test-full: test-race test-matrix test-slow test-soak
+# The parts often wait for servers, so two run at a time. One that fails does not stop
+# the other two. The soak comes last, as it fills every core by itself.
+test-full: tools page-tools
+	@.ci/packages full
+	echo test-slow test-race test-matrix | xargs -n 1 -P 2 $(MAKE) --no-print-directory --old-file=tools
+	$(MAKE) --no-print-directory --old-file=tools test-soak
+
+# The engine's tests take longest, so they start first.
+test-slow: tools page-tools
+	@.ci/packages full
+	GOOS=darwin $(GO) vet -tags full ./...
+	.ci/with-tools $(GO) test -tags full -count=1 -timeout 120m ./engine ./...
 
 test-race: tools page-tools
 	@.ci/packages full
@@ -61,11 +71,6 @@ test-matrix: tools
 	bin/labs test --backend all --tool tofu
 	bin/labs test --backend all
 	.ci/with-tools bin/labs test examples/course </dev/null
-
-test-slow: tools page-tools
-	@.ci/packages full
-	GOOS=darwin $(GO) vet -tags full ./...
-	.ci/with-tools $(GO) test -tags full -count=1 -timeout 60m ./...
 
 test-soak: tools
 	.ci/with-tools .ci/soak bin/labs $(LAB) $(ROUNDS)
