@@ -73,6 +73,9 @@ func (p *Player) Begin(in Part, line string) {
 // Run runs a command in a terminal, and waits for the next prompt.
 func (p *Player) Run(in Part, line string) {
 	p.t.Helper()
+	if line == "" {
+		p.t.Fatal("after an empty line, the next prompt cannot be told from the last")
+	}
 	p.Begin(in, line)
 	p.Prompt(in, "")
 }

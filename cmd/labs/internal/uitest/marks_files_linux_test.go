@@ -25,7 +25,9 @@ func TestFilesAreRecordedHoweverTheyChange(t *testing.T) {
 			folder := l.workspace()
 			l.Begin(b, "tail -f cache.tf")
 			l.See(b, "small")
-			l.Run(a, "")
+			l.Asleep("tail")
+			// labs looks before each prompt, so after this it has seen all of tail's work.
+			l.Run(a, "true")
 			l.change(folder+"/cache.tf", `"main"`, `"sessions"`)
 			l.renamed()
 		}},

@@ -12,16 +12,22 @@ import (
 // Process identifies a process by its start time too, since pids are reused.
 type Process struct{ PID, Name, Started string }
 
-// inspect reads a live process from /proc. A zombie counts as gone.
-func inspect(pid string) (process Process, parent string, alive bool) {
+// status is what changes about a process. It is zero once the process has gone.
+type status struct {
+	parent        string
+	alive, asleep bool
+}
+
+// inspect reads a process from /proc. A zombie is not alive.
+func inspect(pid string) (Process, status) {
 	stat, err := os.ReadFile(filepath.Join("/proc", pid, "stat"))
 	if err != nil {
-		return Process{}, "", false
+		return Process{}, status{}
 	}
 	text := string(stat)
 	open, shut := strings.IndexByte(text, '('), strings.LastIndexByte(text, ')')
 	fields := strings.Fields(text[shut+1:])
-	return Process{pid, text[open+1 : shut], fields[19]}, fields[1], fields[0] != "Z"
+	return Process{pid, text[open+1 : shut], fields[19]}, status{fields[1], fields[0] != "Z", fields[0] == "S"}
 }
 
 // Descendants returns every process under labs.
@@ -33,8 +39,8 @@ func (p *Player) Descendants() []Process {
 	}
 	children := map[string][]Process{}
 	for _, stat := range stats {
-		if process, parent, alive := inspect(filepath.Base(filepath.Dir(stat))); alive {
-			children[parent] = append(children[parent], process)
+		if process, now := inspect(filepath.Base(filepath.Dir(stat))); now.alive {
+			children[now.parent] = append(children[now.parent], process)
 		}
 	}
 	found := children[strconv.Itoa(p.cmd.Process.Pid)]
@@ -47,19 +53,36 @@ func (p *Player) Descendants() []Process {
 // Gone waits until none of the processes is left.
 func (p *Player) Gone(processes []Process) {
 	p.t.Helper()
+	gone := func(was Process) bool {
+		is, now := inspect(was.PID)
+		return !now.alive || is.Started != was.Started
+	}
+	if !eventually(func() bool { processes = slices.DeleteFunc(processes, gone); return len(processes) == 0 }) {
+		p.t.Fatalf("these outlived labs: %v", processes)
+	}
+}
+
+// Asleep waits until a program under labs is blocked, as on input or a timer.
+func (p *Player) Asleep(name string) {
+	p.t.Helper()
+	asleep := func(process Process) bool {
+		_, now := inspect(process.PID)
+		return process.Name == name && now.asleep
+	}
+	if !eventually(func() bool { return slices.ContainsFunc(p.Descendants(), asleep) }) {
+		p.t.Fatalf("no %s fell asleep among %v", name, p.Descendants())
+	}
+}
+
+// eventually polls for a fact that nothing announces, and reports whether it came in time.
+func eventually(holds func() bool) bool {
 	poll, deadline := time.Tick(10*time.Millisecond), time.After(patience)
-	for {
-		processes = slices.DeleteFunc(processes, func(was Process) bool {
-			now, _, alive := inspect(was.PID)
-			return !alive || now.Started != was.Started
-		})
-		if len(processes) == 0 {
-			return
-		}
+	for !holds() {
 		select {
 		case <-poll:
 		case <-deadline:
-			p.t.Fatalf("these outlived labs: %v", processes)
+			return false
 		}
 	}
+	return true
 }

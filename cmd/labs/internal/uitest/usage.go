@@ -11,7 +11,7 @@ import (
 
 // Self returns the process that was started.
 func (p *Player) Self() Process {
-	self, _, _ := inspect(strconv.Itoa(p.cmd.Process.Pid))
+	self, _ := inspect(strconv.Itoa(p.cmd.Process.Pid))
 	return self
 }
 
