@@ -38,8 +38,8 @@ type mixedClass struct {
 
 func TestAMixedClassGetsItsMarksEveryTime(t *testing.T) {
 	class := newMixedClass(t)
-	if len(class.want) < 50 {
-		t.Fatalf("the class has %d submissions", len(class.want))
+	if want := 3*len(class.lab.Scenes) + 29; len(class.want) != want {
+		t.Fatalf("the class has %d submissions, want %d", len(class.want), want)
 	}
 	for range runtime.NumCPU() {
 		busy := exec.CommandContext(t.Context(), "sh", "-c", "while kill -0 $PPID; do :; done")
