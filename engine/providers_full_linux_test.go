@@ -60,6 +60,9 @@ func TestASaveIsRecordedWhileAProviderPlans(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
+	if len(saved) == 0 {
+		t.Fatal("nothing was saved while the provider ran")
+	}
 	for _, name := range saved {
 		if !slices.ContainsFunc(p.Attempt().Actions, func(a labs.Action) bool { return a.Write == name }) {
 			t.Fatalf("%s is missing from:\n%s", name, strings.Join(p.recorded(), "\n"))
